@@ -1,0 +1,3 @@
+from qa.privacy import silence_telemetry
+
+silence_telemetry()
