@@ -1,0 +1,28 @@
+"""Bytes to text that can be stored."""
+
+import re
+
+from charset_normalizer import from_bytes
+
+from qa.errors import ReadError
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def decode(data: bytes) -> str:
+    """Returns the storable text of a file in any of the usual encodings."""
+    match = from_bytes(data).best()
+    if match is None:
+        raise ReadError("it does not hold text; if it should, save it as UTF-8")
+    return storable(str(match))
+
+
+def storable(text: str) -> str:
+    """Returns the text with plain newlines, and without NULs, byte order marks or lone surrogates."""
+    text = text.replace("\0", "").replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    """Returns the storable text with each run of white space as one space."""
+    return " ".join(storable(text).split())

@@ -1,0 +1,120 @@
+"""Finds the header among a table's first rows, and gives each column one name."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+Cells = Sequence[str]
+
+_DEEPEST_HEADER = 5
+_SAMPLE = 30
+_LONGEST_NAME = 200
+
+_YEAR = re.compile(r"(?:19|20)\d\d(?: ?[-/–] ?\d\d(?:\d\d)?)?(?: ?\(\w\)|\*+)?")
+_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}(?:[ T][\d:.+Z-]+)?")
+_FIGURE = re.compile(
+    r"(?!\W*000\W*$)(?:[A-Z]{2,3} ?[$ ])?[\s(+\-−–$€£¥₹<>~]*\.?\d[\d.,'’:\s]*"
+    r"[\s)%$€£¥*]*(?:bps|pts?|[kmx]|bn|million|billion|years?|days?|EUR|USD|GBP|CHF)?[\s)]*(?:\(\w\))?"
+)
+_NIL = re.compile(r"[$€£ ]*[-–—−?]+ ?%?|n/?[am]|null|none|nan|nil|tb[acd]", re.IGNORECASE)
+_ADDRESS = re.compile(r"https?://\S+|[^\s@]+@[^\s@]+")
+_UNIT = re.compile(r"\(.*\)|\[.*\]|.{0,3}[$€£¥%].{0,10}|.{0,4}000.?")
+
+
+def kind(cell: str) -> str:
+    """Sorts a cell into "" (empty or nil), "date" (years too), "figure", "address" or "text"."""
+    if len(cell) > 60:
+        return "text"
+    if not cell or _NIL.fullmatch(cell):
+        return ""
+    if _YEAR.fullmatch(cell) or _DATE.fullmatch(cell):
+        return "date"
+    if _FIGURE.fullmatch(cell):
+        return "figure"
+    return "address" if _ADDRESS.fullmatch(cell) else "text"
+
+
+def column_kinds(rows: Sequence[Cells]) -> list[str]:
+    """The commonest kind of cell in each column, judged by the first rows."""
+    columns = ([found for cell in column if (found := kind(cell))] for column in zip(*rows[:_SAMPLE], strict=True))
+    return [max(("figure", "date", "address", "text"), key=kinds.count) if kinds else "" for kinds in columns]
+
+
+def header_depth(rows: Sequence[Cells]) -> int:
+    """How many of the rows, which are equally wide, are the header. Zero where the first row is data."""
+    if len(rows) < 2 or not _opens_header(rows[0], column_kinds(rows[1 : _SAMPLE + 1])):
+        return 0
+    depth = 1
+    while depth < min(_DEEPEST_HEADER, len(rows) - 1) and _continues_header(
+        rows[depth - 1], rows[depth], column_kinds(rows[depth + 1 : depth + _SAMPLE + 1])
+    ):
+        depth += 1
+    return depth
+
+
+def column_names(header: Sequence[Cells]) -> list[str]:
+    """Joins a header's rows, top to bottom, repeating a merged cell over the columns that it spans."""
+    rows = [list(row) for row in header]
+    for index in reversed(range(len(rows))):
+        filled = [cell for cell in rows[index][1:] if cell]
+        if len(rows) > 1 and len(filled) == 1 and filled[0].lower().startswith(("(in ", "(dollars", "(unaudited")):
+            rows[index][1:] = filled * (len(rows[index]) - 1)
+    for index in reversed(range(len(rows) - 1)):
+        rows[index] = _spread(rows[index], rows[index + 1])
+    return [" ".join(" ".join(dict.fromkeys(column)).split()) for column in zip(*rows, strict=True)]
+
+
+def _opens_header(row: Cells, below: list[str]) -> bool:
+    if any(len(cell) > _LONGEST_NAME for cell in row):
+        return False
+    pairs = [(kind(cell), column) for cell, column in zip(row, below, strict=True)]
+    like_data = sum(own in ("figure", "date", "address") and own == column for own, column in pairs)
+    like_name = sum(own == "text" and column in ("figure", "date", "address") for own, column in pairs)
+    # An empty corner over row labels marks a header even where the names are numbers.
+    corner = not row[0] and below[0] == "text" and all(row[1:])
+    labels = len(row) == 2 and row[0].endswith(":")
+    return not labels and (corner or not like_data or like_name >= like_data)
+
+
+def _continues_header(above: Cells, row: Cells, below: list[str]) -> bool:
+    filled = [(cell, column) for cell, column in zip(row[1:], below[1:], strict=True) if cell]
+    if not filled or any(
+        kind(cell) in ("figure", "address") or kind(cell) == column == "date" for cell, column in filled
+    ):
+        return False
+    if kind(row[0]) in ("figure", "date") or not any(kind(cell) for cell, _ in filled):
+        return False
+    merged = any(left and left == right for left, right in pairwise(above))
+    no_label = not row[0] or row[0] == above[0]
+    over_figures = 2 * sum(column == "figure" for _, column in filled) >= len(filled)
+    if not over_figures:
+        return (merged and no_label) or (not row[0] and not all(above[1:]))
+    units = all(_UNIT.fullmatch(cell) for cell, _ in filled)
+    return merged or no_label or units or not all(above)
+
+
+def _spread(row: list[str], below: list[str]) -> list[str]:
+    """Fills the gaps that merged cells leave in a row, going by the names below them."""
+    labels = [index for index in range(1, len(row)) if row[index]]
+    named = [index for index in range(1, len(row)) if below[index]]
+    spread = row.copy()
+    if len(labels) > 1 and named and len(named) % len(labels) == 0:
+        # Each label stands somewhere over its own run of the same names, often centred.
+        size = len(named) // len(labels)
+        runs = [named[start : start + size] for start in range(0, len(named), size)]
+        if all(label in run for label, run in zip(labels, runs, strict=True)):
+            for label, run in zip(labels, runs, strict=True):
+                for index in run:
+                    spread[index] = row[label]
+            return spread
+    for label in labels:
+        for step in (1, -1) if len(labels) == 1 else (1,):
+            index = label + step
+            while 0 < index < len(row) and not spread[index] and _siblings(below[label], below[index]):
+                spread[index] = row[label]
+                index += step
+    return spread
+
+
+def _siblings(name: str, other: str) -> bool:
+    return bool(name and other) and bool(_YEAR.search(name)) == bool(_YEAR.search(other))

@@ -1,0 +1,72 @@
+"""Markdown, as CommonMark with tables. The blocks point into the source."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from ingest.content import Block, Content
+from ingest.formats.characters import decode, storable
+from ingest.formats.lines import Lines
+from ingest.formats.table import Row, table_blocks
+
+# Blocks are all that is needed, and inline parsing is most of the time.
+_PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
+_FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:)(?:.*\n){1,100}?(?:---|\.\.\.)$", re.MULTILINE)
+
+
+def read(path: Path) -> Content:
+    return parse(decode(path.read_bytes()))
+
+
+def parse(text: str) -> Content:
+    """Every line that is not blank lies in a block, bar a table's header. A heading's block leaves out its marks."""
+    lines = Lines(storable(text))
+    source = lines.text
+    if front := _FRONT_MATTER.match(source):  # CommonMark takes it for a heading.
+        source = "\n" * front.group().count("\n") + source[front.end() :]
+    tokens = _PARSER.parse(source)
+    tops = [index for index, token in enumerate(tokens) if token.level == 0 and token.map]
+    blocks: list[Block] = []
+    done = 0
+    for index, following in pairwise([*tops, len(tokens)]):
+        first, last = tokens[index].map or (done, done)
+        blocks += (Block(*lines.span(*run)) for run in lines.runs(done, first))
+        blocks += (block for block in _blocks(tokens[index:following], lines, first, last) if block.start < block.end)
+        done = last
+    blocks += (Block(*lines.span(*run)) for run in lines.runs(done))
+    return Content(lines.text, tuple(blocks))
+
+
+def _blocks(tokens: list[Token], lines: Lines, first: int, last: int) -> Iterator[Block]:
+    start, end = lines.span(first, last)
+    match tokens[0].type:
+        case "heading_open" if title := tokens[1].content.strip():
+            found = lines.text.find(title, start, end)
+            # An underline stays in the block, so that its line is not lost.
+            if found >= 0 and last - first == 1:
+                start, end = found, found + len(title)
+            yield Block(start, end, "heading", int(tokens[0].tag[1]))
+        case "fence" | "code_block":
+            yield Block(start, end, "code")
+        case "table_open":
+            yield from _table(tokens, lines, first, last)
+        case _:
+            yield Block(start, end)
+
+
+def _table(tokens: list[Token], lines: Lines, first: int, last: int) -> list[Block]:
+    rows: list[Row] = []
+    cells: list[str] = []
+    for token in tokens:
+        if token.type == "tr_open" and token.map:
+            cells = []
+            rows.append(Row(cells, *lines.span(*token.map), len(rows) + 1))
+        elif token.type == "inline":
+            cells.append(re.sub(r"^(\*\*|__|`)([^*`]+)\1$", r"\2", token.content).strip())
+    blocks = table_blocks(rows, headed=any(rows[0].cells))
+    blocks += (Block(row.start, row.end) for row in rows[1:] if not any(row.cells))
+    return sorted(blocks, key=lambda block: block.start) or [Block(*lines.span(first, last))]

@@ -1,0 +1,55 @@
+"""Picks a file's reader by its name, and turns every way that reading can fail into a reason."""
+
+import stat
+from importlib import import_module
+from pathlib import Path
+
+from ingest import limits
+from ingest.content import Content
+from qa.errors import ReadError
+
+# Each module has `read(path) -> Content`. Endings start with a dot; the others are whole names.
+_NAMES = {
+    "plain": ".txt .text .log readme license licence copying notice changelog changes authors todo",
+    "markdown": ".md .markdown .mdx .qmd .rmd",
+    "delimited": ".csv .tsv .tab",
+    "pdf": ".pdf",
+}
+_MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
+
+
+def supports(path: Path) -> bool:
+    """Whether a file of this name is one that `read` takes. The file is not opened."""
+    return _module(path) is not None
+
+
+def read(path: Path) -> Content:
+    """Returns the file's text and blocks, or raises ReadError with the reason."""
+    module = _module(path)
+    if module is None:
+        raise ReadError(f"{path.suffix or 'unnamed'} files are not a format that Candor reads")
+    reader = import_module(f"ingest.formats.{module}")
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise ReadError("it is not a regular file")
+        limit = limits.PDF_BYTES if module == "pdf" else limits.FILE_BYTES
+        if status.st_size > limit:
+            raise ReadError(f"it is larger than the limit of {limit // limits.MEGABYTE:,} MB; split it")
+        content: Content = reader.read(path) if status.st_size else Content("", ())
+    except ReadError:
+        raise
+    except MemoryError as error:
+        raise ReadError("there is not enough memory to read it; split it") from error
+    except RecursionError as error:
+        raise ReadError("it is nested too deeply") from error
+    except Exception as error:  # Parsers meet damaged files with errors of every type.
+        if isinstance(error, OSError) and error.strerror:
+            raise ReadError(f"it cannot be opened: {error.strerror}") from error
+        detail = " ".join(str(error).split())[:120] or type(error).__name__
+        raise ReadError(f"it is damaged, or not really a {path.suffix} file ({detail})") from error
+    return content
+
+
+def _module(path: Path) -> str | None:
+    return _MODULES.get((path.suffix or path.name).lower())

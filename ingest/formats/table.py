@@ -1,0 +1,141 @@
+"""Turns a grid of cells, from any format, into row blocks that carry their column names."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import median_high
+
+from ingest import limits
+from ingest.content import Block
+from ingest.formats.header import column_kinds, column_names, header_depth, kind
+from qa.errors import ReadError
+
+_LONGEST_CAPTION = 200
+_LONGEST_PREAMBLE = 20
+_TOTAL = re.compile(r"(sub)?total\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A row of a grid, and where it stands in the document's text. Its cells have no white space around them."""
+
+    cells: Sequence[str]
+    start: int
+    end: int
+    number: int
+    """As a spreadsheet shows it: from 1, counting the header and empty rows."""
+
+
+def table_blocks(
+    rows: Sequence[Row], *, caption: str = "", page: int | None = None, place: str | None = None, headed: bool = False
+) -> list[Block]:
+    """Returns a block for each filled row but the header's. Titles, labels and notes are paragraphs.
+
+    `place` may hold "{row}", for the row's number. `headed` says that the format itself makes the first row a header.
+    """
+
+    def where(row: Row) -> str | None:
+        return place and place.replace("{row}", str(row.number))
+
+    def paragraph(row: Row) -> Block:
+        return Block(row.start, row.end, page=page, place=where(row))
+
+    blocks: list[Block] = []
+    for table in _tables(rows):
+        lead = 0 if headed else _preamble_length(table)
+        blocks += map(paragraph, table[:lead])
+        titles = [text for row in table[:lead] if 0 < len(text := _lone_text(row.cells)) <= _LONGEST_CAPTION]
+        title = "; ".join(titles[:3]) or caption
+        body = _squared(table[lead:])
+        if not body:
+            continue
+        grid = [row.cells for row in body]
+        depth = max(header_depth(grid), headed and len(grid) > 1)
+        names = column_names(grid[:depth]) if depth else [""] * len(grid[0])
+        kinds = column_kinds(grid[depth:])
+        of_figures = kinds[0] == "text" and kinds[1:].count("figure") > kinds[1:].count("text")
+        label = ""
+        for row in body[depth:]:
+            if _is_label(row.cells, of_figures or not names[0]):
+                label = _lone_text(row.cells)
+                blocks.append(paragraph(row))
+            elif depth and row.cells == grid[0]:
+                blocks.append(paragraph(row))  # The header again, as on each page of a printout.
+            else:
+                cells = tuple((name, value) for name, value in zip(names, row.cells, strict=True) if value)
+                under = f"{title}; {label}" if title and label else title or label
+                blocks.append(Block(row.start, row.end, "row", 0, page, where(row), cells, under))
+                if label and _TOTAL.match(row.cells[0]):
+                    label = ""
+    return blocks
+
+
+def _tables(rows: Sequence[Row]) -> Iterator[list[Row]]:
+    """Leaves out empty rows, and starts another table where a gap is followed by a new header."""
+    filled = [row for row in rows if any(row.cells)]
+    start, figures = 0, False
+    for index, row in enumerate(filled):
+        if figures and row.number > filled[index - 1].number + 1 and _starts_table(filled[index : index + 6]):
+            yield filled[start:index]
+            start, figures = index, False
+        figures = figures or any(kind(cell) == "figure" for cell in row.cells[1:])
+    yield filled[start:]
+
+
+def _starts_table(rows: list[Row]) -> bool:
+    grid = [row.cells for row in _squared(rows[_preamble_length(rows) :])]
+    if len(grid) < 2 or len(grid[0]) < 2 or not header_depth(grid):
+        return False
+    over_figures = [cell for cell, column in zip(grid[0], column_kinds(grid[1:]), strict=True) if column == "figure"]
+    return bool(over_figures) and all(kind(cell) in ("text", "date") for cell in over_figures)
+
+
+def _preamble_length(rows: list[Row]) -> int:
+    """Counts the titles and notes above the header."""
+    sample = rows[: _LONGEST_PREAMBLE * 3]
+    counts = [1 if _lone_text(row.cells) else sum(map(bool, row.cells)) for row in sample]
+    if max(counts, default=0) < 2:
+        return 0
+    usual = median_high(count for count in counts if count > 1)
+    left = min(_indent(row) for row, count in zip(sample, counts, strict=True) if count > 1)
+    length = 0
+    for index, row in enumerate(sample[: min(_LONGEST_PREAMBLE, len(sample) - 1)]):
+        set_apart = sample[index + 1].number > row.number + 1
+        if counts[index] == 1 and index == length and (_indent(row) <= left or set_apart):
+            length = index + 1
+        elif counts[index] >= usual or counts[index] > 2 or _indent(row) > left:
+            break
+        elif set_apart or row.cells[_indent(row)].endswith(":"):
+            length = index + 1  # Such as "Exported by:", "Ann".
+    return length
+
+
+def _indent(row: Row) -> int:
+    return next(index for index, cell in enumerate(row.cells) if cell)
+
+
+def _squared(rows: list[Row]) -> list[Row]:
+    """Makes the rows equally wide, without the columns that are empty throughout."""
+    used = sorted({index for row in rows for index, cell in enumerate(row.cells) if cell})
+    if len(used) * len(rows) > limits.CELLS:
+        raise ReadError(f"it has a table of over {limits.CELLS:,} cells; split it")
+    return [
+        Row([row.cells[index] if index < len(row.cells) else "" for index in used], row.start, row.end, row.number)
+        for row in rows
+    ]
+
+
+def _lone_text(cells: Sequence[str]) -> str:
+    """The text of a row that has only one cell, perhaps merged across the row."""
+    values = set(cells) - {""}
+    if len(values) != 1 or (not cells[0] and sum(map(bool, cells)) > 1):
+        return ""
+    return values.pop()
+
+
+def _is_label(cells: Sequence[str], labels_expected: bool) -> bool:
+    """Tells a label for the rows below from a record whose other cells happen to be empty."""
+    text = cells[0]
+    if len(cells) < 2 or not 0 < len(text) <= _LONGEST_CAPTION or _lone_text(cells) != text or kind(text) == "figure":
+        return False
+    return labels_expected or text.endswith(":") or (len(cells) > 2 and all(cells))

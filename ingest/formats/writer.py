@@ -1,0 +1,74 @@
+"""Builds the text of a document that is not plain text, a block at a time."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from ingest.content import Block, Content
+from ingest.formats.characters import one_line, storable
+from ingest.formats.table import Row, table_blocks
+
+
+class Merged(str):
+    """A cell's text, repeated in a further column that the cell spans. It is written once."""
+
+
+class Writer:
+    """Collects blocks with a blank line between them. Each gets the `page` and `place` that are set at the time."""
+
+    def __init__(self) -> None:
+        self.page: int | None = None
+        self.place: str | None = None
+        self._parts: list[str] = []
+        self._length = 0
+        self._blocks: list[Block] = []
+
+    def heading(self, text: str, level: int = 1) -> None:
+        if text := one_line(text):
+            self._blocks.append(Block(*self._write(text), "heading", max(level, 1), self.page, self.place))
+
+    def paragraph(self, text: str) -> None:
+        """Keeps line breaks and the indentation after them, so that a list can be one paragraph."""
+        if text := "\n".join(line.rstrip() for line in storable(text).split("\n") if line.strip()).strip():
+            self._blocks.append(Block(*self._write(text), "paragraph", 0, self.page, self.place))
+
+    def code(self, text: str) -> None:
+        if text := storable(text).rstrip().lstrip("\n"):
+            self._blocks.append(Block(*self._write(text), "code", 0, self.page, self.place))
+
+    def table(
+        self, grid: Iterable[Sequence[str]], *, caption: str = "", place: str | None = None, headed: bool = False
+    ) -> None:
+        """Writes a line for each filled row. `place` and `headed` are those of `table_blocks`."""
+        rows: list[Row] = []
+        for number, row in enumerate(grid, 1):
+            cells = [cell and one_line(cell) for cell in row]
+            if any(cells):
+                shown = [cell for cell, given in zip(cells, row, strict=True) if not isinstance(given, Merged)]
+                while shown and not shown[-1]:
+                    shown.pop()
+                line = " | ".join(shown).strip() if sum(map(bool, shown)) > 1 else max(cells, key=len)
+                rows.append(Row(cells, *self._write(line, "\n" if rows else "\n\n"), number))
+        self._blocks += table_blocks(
+            rows, caption=one_line(caption), page=self.page, place=place or self.place, headed=headed
+        )
+
+    def include(self, content: Content) -> None:
+        """Appends another document, such as an attachment. Its places are named within the present one."""
+        if not content.blocks:
+            return
+        shift, _ = self._write(content.text)
+        for (page, place), blocks in groupby(content.blocks, lambda block: (block.page, block.place)):
+            within = ", ".join(filter(None, (self.place, page and f"page {page}", place))) or None
+            self._blocks += (
+                replace(block, start=block.start + shift, end=block.end + shift, page=self.page, place=within)
+                for block in blocks
+            )
+
+    def content(self) -> Content:
+        return Content("".join(self._parts), tuple(self._blocks))
+
+    def _write(self, text: str, gap: str = "\n\n") -> tuple[int, int]:
+        self._parts.append(gap + text if self._parts else text)
+        self._length += len(self._parts[-1])
+        return self._length - len(text), self._length
