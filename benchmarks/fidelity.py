@@ -1,0 +1,59 @@
+"""How closely the 8-bit generator follows float32 transformers: `python -m benchmarks.fidelity EVAL_FOLDER`.
+
+Both read the same real text, half of it as prose and half as questions with their answers, and are compared at
+every position.
+"""
+
+import argparse
+import json
+import time
+from pathlib import Path
+
+import numpy as np
+
+from qa.generation.language_model import LanguageModel
+from qa.models import hub
+from qa.models.card import Card
+from qa.models.encoders import log_softmax
+from qa.models.onnx_models import OnnxDecoder
+from qa.models.prepare import prepare
+from qa.models.torch_models import TorchDecoder
+from qa.settings import GENERATOR
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--model", default=GENERATOR)
+    arguments = parser.parse_args()
+    vocabulary = LanguageModel.load(arguments.model).vocabulary
+    texts = []
+    for name in ("wiki", "papers", "health", "forum"):
+        document = sorted((arguments.folder / name / "docs").iterdir())[1]
+        texts.append(vocabulary.encode(document.read_text(encoding="utf-8")[:3000])[:160])
+    for line in (arguments.folder / "long-answers" / "labelled.jsonl").read_bytes().splitlines()[:4]:
+        row = json.loads(line)
+        chat = vocabulary.encode_chat([("user", f"{row['context'][:350]}\n\n{row['question']}")])
+        texts.append((chat + vocabulary.encode(row["answer"]))[:160])
+
+    folder = prepare(arguments.model, "generator")
+    engines = OnnxDecoder(folder / "model.onnx", Card.load(folder)), TorchDecoder(hub.fetch(arguments.model), "cpu")
+    same, errors, seconds = [], [], [0.0, 0.0]
+    for ids in texts:
+        chances = []
+        for index, engine in enumerate(engines):
+            started = time.perf_counter()
+            logits = engine.forward(ids, 0, len(ids))
+            seconds[index] += time.perf_counter() - started
+            chances.append(np.exp(log_softmax(logits)))
+        fast, exact = chances
+        top = exact.argmax(axis=1)
+        same += (fast.argmax(axis=1) == top).tolist()
+        errors += np.abs(fast - exact)[np.arange(len(ids)), top].tolist()
+    figures = {"positions": len(same), "same_top_token": np.mean(same), "mean_probability_error": np.mean(errors)}
+    figures |= {"tokens_per_second": len(same) / seconds[0], "float32_tokens_per_second": len(same) / seconds[1]}
+    print(json.dumps({name: round(float(value), 3) for name, value in figures.items()}))
+
+
+if __name__ == "__main__":
+    main()

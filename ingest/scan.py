@@ -1,0 +1,113 @@
+"""Finds the files to read under the paths that a user names."""
+
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ingest.formats import supports
+from qa.index.database import FILE
+from qa.index.selection import matches
+from qa.text import storable
+
+
+@dataclass(frozen=True)
+class Problem:
+    document: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Found:
+    size: int
+    changed: float
+    stamp: str
+    """Differs whenever the file may have been written to."""
+
+
+@dataclass
+class Scan:
+    files: dict[str, Found] = field(default_factory=dict)
+    skipped: list[Problem] = field(default_factory=list)
+    failed: list[Problem] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)
+    """The named folders that hold files. Only from these can a document be known to have gone."""
+    empty: list[str] = field(default_factory=list)
+
+
+def scan(paths: Sequence[str | os.PathLike[str]], include: Sequence[str], exclude: Sequence[str]) -> Scan:
+    """Leaves out hidden files and folders, Office lock files and indexes. The globs apply inside folders."""
+    found = Scan()
+    for path in dict.fromkeys(Path(each).expanduser().resolve() for each in paths):
+        if not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises where access is denied
+            _take(str(path), found)
+            continue
+        entries = list(_walk(str(path), found))
+        (found.folders if entries else found.empty).append(str(path))
+        for entry in entries:
+            inside = entry.path[len(str(path)) :].lstrip(os.sep)
+            if _any_matches(inside, exclude) or (include and not _any_matches(inside, include)):
+                found.skipped.append(Problem(storable(entry.path), "left out by the include and exclude globs"))
+            elif entry.is_symlink():
+                within = Path(os.path.realpath(entry.path)).is_relative_to(path)
+                reason = "a link to another place in the folder" if within else "a link that leads out of the folder"
+                found.skipped.append(Problem(storable(entry.path), reason))
+            else:
+                _take(entry.path, found)
+    return found
+
+
+def _any_matches(path: str, patterns: Sequence[str]) -> bool:
+    """A pattern that names a folder stands for all that is in it."""
+    bare = (pattern.removeprefix("./").removeprefix("**/").rstrip("/") for pattern in patterns)
+    return any(matches(path, form) for each in bare for form in (each, each + "/*", each.replace("/**/", "/")))
+
+
+def _walk(root: str, found: Scan) -> Iterator[os.DirEntry[str]]:
+    waiting = [root]
+    while waiting:
+        folder = waiting.pop()
+        try:
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError as error:
+            found.failed.append(Problem(storable(folder), f"the folder cannot be opened: {error.strerror}"))
+            continue
+        is_index = any(entry.name == FILE for entry in entries)
+        for entry in entries:
+            if _is_hidden(entry) or (is_index and entry.name.startswith((FILE, "vectors-", "writer.lock"))):
+                continue
+            if is_index and entry.name in ("uploads", "calibration.json", "marks.jsonl"):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                waiting.append(entry.path)
+            else:
+                yield entry
+
+
+def _is_hidden(entry: os.DirEntry[str]) -> bool:
+    if os.name == "nt" and getattr(entry.stat(follow_symlinks=False), "st_file_attributes", 0) & 2:
+        return True
+    return entry.name.startswith((".", "~$"))
+
+
+def _take(path: str, found: Scan) -> None:
+    if storable(path) != path:
+        found.failed.append(Problem(storable(path), "its name is not valid Unicode; rename it"))
+        return
+    try:
+        facts = os.stat(path)  # noqa: PTH116 - making a Path costs more than the call
+    except FileNotFoundError:
+        found.failed.append(Problem(path, "there is no such file or folder; nothing was removed from the index"))
+        return
+    except OSError as error:
+        found.failed.append(Problem(path, f"it cannot be opened: {error.strerror}"))
+        return
+    if not stat.S_ISREG(facts.st_mode):
+        found.skipped.append(Problem(path, "not a regular file"))
+    elif not supports(Path(path)):
+        found.skipped.append(Problem(path, f"Candor does not read {Path(path).suffix or 'such'} files"))
+    else:
+        stamp = f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns}"
+        found.files[path] = Found(facts.st_size, max(facts.st_mtime, facts.st_ctime), stamp)

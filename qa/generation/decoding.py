@@ -1,0 +1,77 @@
+"""The one decode loop, for every local model."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qa.generation.drafting import draft
+from qa.generation.sampling import Sampling, choose
+from qa.models.encoders import log_softmax
+
+Step = tuple[int, NDArray[np.float64]]
+"""A token's id, and the model's own log-probabilities of every token at that place."""
+
+_SCORED_AT_ONCE = 64
+_READ_AT_ONCE = 512
+
+
+class Decoder(Protocol):
+    def forward(self, ids: Sequence[int], start: int, last: int) -> NDArray[np.float32]:
+        """Forgets every position from `start` on, reads `ids` there, and returns the logits after the `last` ones."""
+        ...
+
+
+class CachedDecoder:
+    """Runs only the tokens that differ from the sequence before, so the fixed start of a prompt is read once."""
+
+    def __init__(self, decoder: Decoder) -> None:
+        self._decoder = decoder
+        self._cached: list[int] = []
+        self._lock = threading.Lock()
+
+    def logits(self, ids: Sequence[int], last: int) -> NDArray[np.float32]:
+        """The logits after each of the `last` final tokens of `ids`."""
+        with self._lock:
+            start, limit = 0, min(len(self._cached), len(ids) - last)
+            while start < limit and self._cached[start] == ids[start]:
+                start += 1
+            # If the pass is interrupted, only the part that it leaves alone may still count as cached.
+            del self._cached[start:]
+            while len(ids) - last - start > _READ_AT_ONCE:
+                self._decoder.forward(ids[start : start + _READ_AT_ONCE], start, 1)
+                start += _READ_AT_ONCE
+            logits = self._decoder.forward(ids[start:], start, last)
+            self._cached = list(ids)
+            return logits
+
+
+def follow(decoder: CachedDecoder, prompt: Sequence[int], ids: Sequence[int]) -> Iterator[Step]:
+    """The steps of a given continuation of the prompt."""
+    for start in range(0, len(ids), _SCORED_AT_ONCE):
+        part = ids[start : start + _SCORED_AT_ONCE]
+        logits = decoder.logits([*prompt, *ids[:start], *part[:-1]], len(part))
+        yield from zip(part, map(log_softmax, logits), strict=True)
+
+
+def decode(
+    decoder: CachedDecoder, prompt: Sequence[int], sampling: Sampling, limit: int, sources: Sequence[Sequence[int]]
+) -> Iterator[Step]:
+    """Samples up to `limit` steps after the prompt.
+
+    Every token is drawn from the model's own distribution. A draft from `sources` only decides how many of those
+    distributions one pass computes ahead, so it changes neither the chances nor what a seed gives.
+    """
+    random = np.random.default_rng(sampling.seed)
+    written: list[int] = []
+    while len(written) < limit:
+        guess = draft(written, sources)[: limit - len(written) - 1]
+        logits = decoder.logits([*prompt, *written, *guess], len(guess) + 1)
+        for guessed, row in zip([*guess, None], logits, strict=True):
+            log_probabilities = log_softmax(row)
+            written.append(choose(log_probabilities, sampling, random))
+            yield written[-1], log_probabilities
+            if written[-1] != guessed:
+                break

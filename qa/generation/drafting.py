@@ -1,0 +1,25 @@
+"""Guesses the next tokens by copying from the evidence, so that one pass of the model can confirm several."""
+
+from collections.abc import Sequence
+
+_LONGEST_MATCH = 8
+
+
+def draft(written: Sequence[int], sources: Sequence[Sequence[int]]) -> list[int]:
+    """What follows the longest match of the end of `written` in the sources. Longer matches earn longer drafts.
+
+    Before anything is written, the guess is the start of the first source.
+    """
+    if not written:
+        return list(sources[0][:6]) if sources else []
+    best: list[int] = []
+    longest = 0
+    for source in sources:
+        for end in range(1, len(source)):
+            limit = min(end, len(written), _LONGEST_MATCH)
+            length = 0
+            while length < limit and source[end - 1 - length] == written[-1 - length]:
+                length += 1
+            if length > longest:
+                longest, best = length, list(source[end : end + 1 + 2 * length])
+    return best

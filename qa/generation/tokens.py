@@ -1,0 +1,36 @@
+"""What a generator writes."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Flag = Literal["ok", "check", "doubt"]
+Reason = Literal["uncertain", "unsupported", "disputed", "weak_evidence"]
+Finish = Literal["stop", "length"]
+
+
+@dataclass(frozen=True)
+class Alternative:
+    text: str
+    probability: float
+    id: int
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str
+    """Empty for all but the last of the tokens that share one character."""
+    probability: float
+    """The model's own, over the whole vocabulary, before temperature, top-k and top-p."""
+    alternatives: tuple[Alternative, ...]
+    id: int
+    risk: float = 0
+    """The chance that the word this token belongs to is part of an error."""
+    flag: Flag = "ok"
+    reasons: tuple[Reason, ...] = ()
+
+
+@dataclass(frozen=True)
+class Generation:
+    text: str
+    tokens: tuple[Token, ...]
+    finish: Finish

@@ -1,0 +1,115 @@
+"""The index's SQLite file: its format, and transactions on it."""
+
+import sqlite3
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from qa.errors import StoreError
+
+FORMAT = 1
+FILE = "index.sqlite"
+
+# A text is stored, embedded and searched once, however many passages hold it, so copies cannot crowd a ranking.
+_SCHEMA = (
+    "CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID",
+    """CREATE TABLE documents (
+        id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, state TEXT NOT NULL, reason TEXT,
+        digest TEXT NOT NULL, stamp TEXT, passages INTEGER NOT NULL)""",
+    "CREATE INDEX documents_by_digest ON documents (digest)",
+    "CREATE TABLE contents (document INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE, text TEXT NOT NULL)",
+    """CREATE TABLE texts (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, key BLOB NOT NULL UNIQUE, text TEXT NOT NULL, vector BLOB NOT NULL)""",
+    """CREATE TABLE passages (
+        id INTEGER PRIMARY KEY, document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+        text INTEGER NOT NULL REFERENCES texts, quote TEXT, start INTEGER NOT NULL, page INTEGER, place TEXT,
+        title TEXT NOT NULL, heading TEXT NOT NULL, section INTEGER NOT NULL, cells TEXT)""",
+    "CREATE INDEX passages_by_document ON passages (document, section, start)",
+    "CREATE INDEX passages_by_text ON passages (text)",
+    "CREATE VIRTUAL TABLE keywords USING fts5(terms, content='', tokenize='porter unicode61 remove_diacritics 2')",
+    f"PRAGMA user_version = {FORMAT}",
+)
+
+
+class Database:
+    """One connection per thread, so that readers wait neither for each other nor for a writer."""
+
+    def __init__(self, folder: Path, embedder: str) -> None:
+        """`embedder` is recorded only if the index is new."""
+        self._folder = folder
+        self._local = threading.local()
+        version = self.value("PRAGMA user_version")
+        if version > FORMAT:
+            raise StoreError(
+                f"The index at {folder} has format {version}, from a newer Candor; this one reads up to {FORMAT}. "
+                "Upgrade Candor to open it."
+            )
+        if version == 0:
+            self._create(embedder)
+
+    def _create(self, embedder: str) -> None:
+        self.value("PRAGMA journal_mode = WAL")
+        with self.transaction(write=True) as connection:
+            if self.value("PRAGMA user_version") == 0:
+                for statement in _SCHEMA:
+                    connection.execute(statement)
+                self.set(embedder=embedder, embedding=uuid.uuid4().hex[:12], revision=0, untidy=0)
+
+    def _connection(self) -> sqlite3.Connection:
+        if not hasattr(self._local, "connection"):
+            connection = sqlite3.connect(self._folder / FILE, timeout=30, isolation_level=None)
+            for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = NORMAL"):
+                connection.execute(f"PRAGMA {pragma}")
+            self._local.connection = connection
+        current: sqlite3.Connection = self._local.connection
+        return current
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            name = getattr(error, "sqlite_errorname", "")
+            if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                advice = "Restore it from a copy, or ingest into a new folder."
+            elif name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+                advice = "Make room on the disk and run the command again; what was stored before is kept."
+            elif name.startswith("SQLITE_BUSY"):
+                advice = "Another program is writing to it; try again when that is done."
+            else:
+                advice = "Check that the folder is yours to write to."
+            raise StoreError(f"The index at {self._folder} cannot be used: {error}. {advice}") from error
+
+    @contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
+        """All that is read inside is of one moment, and all that is written lands together or not at all."""
+        with self._explained():
+            connection = self._connection()
+            if connection.in_transaction:
+                yield connection
+                return
+            connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            try:
+                yield connection
+                connection.commit()
+            finally:
+                connection.rollback()
+
+    def rows(self, query: str, *parameters: object) -> list[Any]:
+        with self._explained():
+            return self._connection().execute(query, parameters).fetchall()
+
+    def value(self, query: str, *parameters: object) -> Any:
+        """The first column of the first row, or None."""
+        found = self.rows(query, *parameters)
+        return found[0][0] if found else None
+
+    def get(self, key: str) -> Any:
+        return self.value("SELECT value FROM meta WHERE key = ?", key)
+
+    def set(self, **values: object) -> None:
+        for key, value in values.items():
+            self.rows("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, value)

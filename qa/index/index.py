@@ -1,0 +1,128 @@
+"""A collection of documents that can be searched by meaning and by keyword."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from qa.errors import InputError, StoreError
+from qa.index.database import FILE, Database
+from qa.index.records import Document, Passage
+from qa.index.selection import select
+from qa.index.store import Store
+from qa.index.vectors import Vectors
+from qa.models.encoders import Embedder
+from qa.settings import EMBEDDER
+
+log = logging.getLogger(__name__)
+
+Only = str | Sequence[str] | None
+"""Documents to keep to, each named by the end of its path or by a glob. None means all."""
+
+_FUSED = 50
+_RANK_OFFSET = 20
+
+
+class Index:
+    def __init__(self, path: str | os.PathLike[str], embedder: str | None = None, *, create: bool = True) -> None:
+        """Opens the index in the folder `path`. `embedder` defaults to the one that it was made with."""
+        self.path = Path(path).expanduser().resolve()
+        embedder = embedder and recorded_name(embedder)
+        if not (self.path / FILE).exists():
+            if not create:
+                raise StoreError(f"There is no index at {self.path}. Make one with `candor ingest FOLDER`.")
+            if embedder:
+                Embedder.load(embedder)
+            try:
+                self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            except OSError as error:
+                raise StoreError(f"An index folder cannot be made at {self.path}: {error.strerror}.") from error
+        self.store = Store(Database(self.path, embedder or EMBEDDER))
+        if embedder and embedder != self.embedder_name:
+            raise StoreError(
+                f"The index at {self.path} was made with the embedder {self.embedder_name}, not {embedder}. "
+                f"Use that one, or switch with `candor reindex --embedder {embedder}`."
+            )
+        self._vectors = Vectors(self.path, self.store)
+        self._writer = FileLock(self.path / "writer.lock")
+
+    @property
+    def embedder_name(self) -> str:
+        return str(self.store.database.get("embedder"))
+
+    @property
+    def embedder(self) -> Embedder:
+        return Embedder.load(self.embedder_name)
+
+    def documents(self) -> list[Document]:
+        return self.store.documents()
+
+    def select(self, only: Only) -> list[str] | None:
+        """The paths that `only` names. A name that matches nothing is an error."""
+        if only is not None and not isinstance(only, Sequence):
+            raise InputError(f"`only` must be a list of document names, not {only!r}.")
+        if only is None or (not only and not isinstance(only, str)):
+            return None
+        return select([each.path for each in self.documents()], [only] if isinstance(only, str) else only)
+
+    def text(self, document: str) -> str:
+        """The text that was read from one document."""
+        paths = self.select(document) or []
+        if len(paths) > 1:
+            raise InputError(f"{document!r} matches {len(paths)} documents, such as {paths[0]} and {paths[1]}.")
+        return self.store.text(paths[0])
+
+    def require_passages(self) -> None:
+        if self.store.is_empty():
+            raise StoreError(f"The index at {self.path} is empty. Add documents with `candor ingest FOLDER`.")
+
+    def candidates(self, query: str, count: int, paths: Sequence[str] | None = None) -> list[Passage]:
+        """The best passages by the fused ranks of FAISS and BM25. Copies of a passage count once."""
+        with self.store.database.transaction():
+            depth = max(count, _FUSED)
+            fused: Counter[int] = Counter()
+            for ranking in (self.nearest(query, depth, paths), self.store.search_keywords(query, depth, paths)):
+                for rank, text_id in enumerate(ranking):
+                    fused[text_id] += 1_000_000 // (_RANK_OFFSET + rank)
+            found = (self.store.passage_holding(text_id, paths) for text_id, _ in fused.most_common(count))
+            return [passage for passage in found if passage]
+
+    def nearest(self, query: str, count: int, paths: Sequence[str] | None = None) -> list[int]:
+        among = None if paths is None else self.store.text_ids(paths)
+        return self._vectors.search(self.embedder.embed_query(query), count, among)
+
+    @contextmanager
+    def writing(self) -> Iterator[Store]:
+        """Holds the index's one place for a writer, waiting for it if need be. Readers carry on meanwhile."""
+        try:
+            self._writer.acquire(timeout=0)
+        except Timeout:
+            log.warning("Another program is writing to the index at %s. Waiting for it to finish.", self.path)
+            self._writer.acquire()
+        except OSError as error:
+            raise StoreError(f"The index at {self.path} cannot be written to: {error.strerror}.") from error
+        try:
+            revision = self.store.database.get("revision")
+            yield self.store
+            changed = self.store.database.get("untidy") or revision != self.store.database.get("revision")
+            if changed or not (self._vectors.is_saved() or self.store.is_empty()):
+                self._vectors.save()
+            self.store.tidy()
+        finally:
+            self._writer.release()
+
+    def remove(self, documents: str | Sequence[str]) -> list[str]:
+        """Erases documents from the index's files, and returns their paths. Their own files are left alone."""
+        with self.writing() as store, store.database.transaction(write=True):
+            paths = self.select(documents) or []
+            for path in paths:
+                store.remove(path)
+        return paths
+
+
+def recorded_name(embedder: str) -> str:
+    return str(Path(embedder).resolve()) if Path(embedder).is_dir() else embedder

@@ -1,0 +1,96 @@
+"""Finds a model's files: in a folder, in Hugging Face's cache, or by downloading them."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from qa.errors import ModelError
+
+log = logging.getLogger(__name__)
+
+# Weights come as safetensors alone: the older format is a pickle, which can run code.
+_WANTED = ["*.json", "*.txt", "*.model", "*.jinja", "model*.safetensors", "*/model.safetensors"]
+_UNWANTED = ["onnx/*", "openvino/*", "runs/*", "original/*"]
+
+
+def announce(names: Iterable[str]) -> None:
+    """Logs how much has to be downloaded for these models."""
+    import huggingface_hub
+
+    sizes = {}
+    for name in names:
+        if not _on_disk(name):
+            with _explained(name):
+                files = huggingface_hub.snapshot_download(
+                    name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, dry_run=True, tqdm_class=_silent()
+                )
+            sizes[name] = sum(file.file_size for file in files if file.will_download)
+    if sizes:
+        listed = ", ".join(f"{name} ({size / 1e6:,.0f} MB)" for name, size in sizes.items())
+        log.warning("Downloading %s MB from huggingface.co, once: %s.", f"{sum(sizes.values()) / 1e6:,.0f}", listed)
+
+
+def fetch(name: str) -> Path:
+    """The folder that holds the model's files. The network is used only if some are missing."""
+    import huggingface_hub
+
+    if folder := _on_disk(name):
+        return folder
+    with _explained(name):
+        folder = Path(huggingface_hub.snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED))
+    if not any(folder.glob("*.safetensors")):
+        raise ModelError(f"The model {name} has no weights in safetensors format. Choose another.")
+    return folder
+
+
+def _on_disk(name: str) -> Path | None:
+    import huggingface_hub
+
+    if Path(name).is_dir():
+        return Path(name).resolve()
+    try:
+        folder = Path(
+            huggingface_hub.snapshot_download(
+                name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, local_files_only=True
+            )
+        )
+    except (OSError, ValueError):
+        return None
+    return folder if any(folder.glob("*.safetensors")) else None
+
+
+def _silent() -> type:
+    from tqdm import tqdm
+
+    class Silent(tqdm):  # type: ignore[misc]
+        def display(self, *_: object, **__: object) -> None:
+            return
+
+    return Silent
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    from huggingface_hub import errors
+
+    try:
+        yield
+    except errors.GatedRepoError as error:
+        raise ModelError(
+            f"The model {name} is gated. Ask for access at https://huggingface.co/{name}, then run `hf auth login`."
+        ) from error
+    except Exception as error:
+        cause = error.__cause__ if isinstance(error.__cause__, errors.HfHubHTTPError) else error
+        refused = isinstance(cause, errors.HfHubHTTPError) and cause.response.status_code in (401, 403, 404)
+        if refused or isinstance(error, errors.HFValidationError):
+            raise ModelError(
+                f"Unknown model {name!r}: it is neither a folder nor a model that huggingface.co offers. "
+                "Check the name."
+            ) from error
+        if isinstance(error, OSError) and error.errno and not isinstance(error, ConnectionError):
+            raise ModelError(f"The model {name} could not be saved: {error.strerror}.") from error
+        raise ModelError(
+            f"The model {name} is not on this computer yet, and huggingface.co cannot be reached. "
+            "Connect to the network for the first run; later runs need none."
+        ) from error

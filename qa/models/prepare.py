@@ -1,0 +1,147 @@
+"""Turns a model's name into a folder in the user's cache that is ready to run."""
+
+import hashlib
+import logging
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+from qa.errors import ModelError
+from qa.models import hub
+from qa.models.card import Role
+from qa.models.export import FLOAT_GRAPH, GRAPH
+
+log = logging.getLogger(__name__)
+
+_LAYOUT = 1
+"""Raised whenever prepared folders change, so that they are made again."""
+_UNEXPORTABLE = "unexportable.txt"
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("CANDOR_CACHE") or platformdirs.user_cache_dir("candor"))
+
+
+@cache
+def device() -> str:
+    """ "onnx" for the tuned CPU path, or a torch device. `CANDOR_DEVICE` overrides the choice."""
+    if chosen := os.environ.get("CANDOR_DEVICE"):
+        return chosen
+    # Importing torch takes seconds, so it is asked only where there may be a GPU.
+    if shutil.which("nvidia-smi") or (sys.platform, platform.machine()) == ("darwin", "arm64"):
+        import torch
+
+        if accelerator := torch.accelerator.current_accelerator(check_available=True):
+            return str(accelerator.type)
+    return "onnx"
+
+
+def torch_device() -> str:
+    return "cpu" if device() == "onnx" else device()
+
+
+def graph_in(folder: Path) -> Path | None:
+    """The exported graph, if that is what should run."""
+    return folder / GRAPH if device() == "onnx" and (folder / GRAPH).exists() else None
+
+
+def prepare_all(models: Mapping[str, Role]) -> None:
+    """Prepares several models, saying first how much they download together."""
+    hub.announce(name for name, role in models.items() if not _is_ready(_folder(name, role)))
+    for name, role in models.items():
+        _prepare(name, role)
+
+
+def prepare(name: str, role: Role) -> Path:
+    prepare_all({name: role})
+    return _folder(name, role)
+
+
+def _folder(name: str, role: Role) -> Path:
+    identity = name
+    if Path(name).is_dir():
+        files = sorted(file for file in Path(name).resolve().iterdir() if file.is_file())
+        identity = repr([(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files])
+    digest = hashlib.sha256(f"{_LAYOUT} {role} {identity}".encode(errors="replace")).hexdigest()[:12]
+    return cache_folder() / "models" / f"{re.sub(r'[^A-Za-z0-9.]+', '-', Path(name).name)[:60]}-{digest}"
+
+
+def _is_ready(folder: Path) -> bool:
+    return folder.exists() and (device() != "onnx" or (folder / GRAPH).exists() or (folder / _UNEXPORTABLE).exists())
+
+
+def _prepare(name: str, role: Role) -> None:
+    """Builds beside the final folder and renames it into place, so an interrupted run leaves nothing half made."""
+    folder = _folder(name, role)
+    if _is_ready(folder):
+        return
+    source = hub.fetch(name)
+    draft = folder.with_name(folder.name + ".partial")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_name(folder.name + ".lock")):
+        if _is_ready(folder):
+            return
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir()
+        try:
+            _build(name, role, source, draft)
+            shutil.rmtree(draft / FLOAT_GRAPH.parent, ignore_errors=True)
+            shutil.rmtree(folder, ignore_errors=True)
+            draft.rename(folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+def _build(name: str, role: Role, source: Path, draft: Path) -> None:
+    from tqdm import tqdm
+
+    # The float32 graph is twice the size of 16-bit weights, and the 8-bit one stands beside it for a while.
+    needed = 3 * sum(file.stat().st_size for file in source.glob("*.safetensors"))
+    if device() == "onnx" and shutil.disk_usage(draft).free < needed:
+        raise ModelError(f"Preparing {name} needs {needed / 1e9:.1f} GB free in {draft.parent}. Make room and retry.")
+    steps = ["describe", "export", "compress"] if device() == "onnx" else ["describe"]
+    with tqdm(steps, f"Preparing {name} (once)", bar_format="{l_bar}{bar}| {elapsed}") as progress:
+        for step in progress:
+            command = [sys.executable, "-P", "-m", "qa.models.export", step, role, str(source), str(draft)]
+            with tempfile.TemporaryFile() as output:
+                environment = {**os.environ, "HF_HUB_OFFLINE": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
+                with subprocess.Popen(
+                    command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=output, env=environment
+                ) as child:
+                    try:
+                        while _is_running(child):
+                            if sys.stderr.isatty():
+                                progress.refresh()
+                    finally:
+                        child.kill()
+                if child.returncode == 0:
+                    continue
+                output.seek(0)
+                reason = (output.read().decode(errors="replace").strip().splitlines() or ["no reason given"])[-1]
+            if child.returncode < 0:
+                raise ModelError(f"Preparing {name} was stopped, perhaps for lack of memory. Try again.")
+            if step == "describe" or "No space left" in reason:
+                raise ModelError(f"The model {name} cannot be used as the {role}: {reason}")
+            log.warning("%s cannot be exported (%s), so it runs in transformers, more slowly.", name, reason)
+            for file in draft.glob(GRAPH + "*"):
+                file.unlink()
+            (draft / _UNEXPORTABLE).write_text(reason, encoding="utf-8")
+            return
+
+
+def _is_running(child: "subprocess.Popen[bytes]") -> bool:
+    try:
+        child.wait(timeout=1)
+    except subprocess.TimeoutExpired:
+        return True
+    return False
