@@ -2,7 +2,7 @@
 
 import re
 
-from charset_normalizer import from_bytes
+import chardet
 
 from qa.errors import ReadError
 
@@ -11,10 +11,10 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def decode(data: bytes) -> str:
     """Returns the storable text of a file in any of the usual encodings."""
-    match = from_bytes(data).best()
-    if match is None:
+    encoding = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True)["encoding"]
+    if encoding is None:
         raise ReadError("it does not hold text; if it should, save it as UTF-8")
-    return storable(str(match))
+    return storable(data.decode(encoding, "replace"))
 
 
 def storable(text: str) -> str:

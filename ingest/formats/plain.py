@@ -25,17 +25,18 @@ def parse(text: str) -> Content:
     blocks: list[Block] = []
     for index, (first, last) in enumerate(runs):
         line, level = lines.lines[first], 2 if index else 1
-        if last - first > 1 and _UNDERLINE.fullmatch(lines.lines[first + 1].strip()) and _is_heading(line, level):
+        if last - first > 1 and _UNDERLINE.fullmatch(lines.lines[first + 1].strip()) and is_heading(line, level):
             blocks.append(Block(*lines.span(first, first + 1), "heading", level))
             blocks.append(Block(*lines.span(first + 1, last)))
-        elif last - first == 1 and index + 1 < len(runs) and _is_heading(line, level):
+        elif last - first == 1 and index + 1 < len(runs) and is_heading(line, level):
             blocks.append(Block(*lines.span(first, last), "heading", level))
         else:
             blocks.append(Block(*lines.span(first, last)))
     return Content(lines.text, tuple(blocks))
 
 
-def _is_heading(line: str, level: int) -> bool:
+def is_heading(line: str, level: int = 2) -> bool:
+    """Whether a line that stands alone looks like a heading. A title, at level 1, may be long."""
     text = line.strip()
     if len(text) > (_LONGEST_TITLE if level == 1 else _LONGEST_HEADING) or (level > 1 and _ITEM_OR_CODE.match(line)):
         return False

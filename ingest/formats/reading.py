@@ -10,10 +10,27 @@ from qa.errors import ReadError
 
 # Each module has `read(path) -> Content`. Endings start with a dot; the others are whole names.
 _NAMES = {
-    "plain": ".txt .text .log readme license licence copying notice changelog changes authors todo",
+    "plain": ".txt .text .log .adoc .org .srt .vtt readme license licence copying notice changelog changes authors todo",
     "markdown": ".md .markdown .mdx .qmd .rmd",
     "delimited": ".csv .tsv .tab",
+    "rst": ".rst",
+    "source": (
+        ".py .pyi .js .mjs .jsx .ts .tsx .java .kt .scala .c .h .cc .cpp .hpp .cs .go .rs .rb .php .swift .pl .lua "
+        ".r .jl .dart .hs .ex .vue .sh .bash .zsh .ps1 .bat .sql .css .scss .tex .bib .proto .tf .xml .yaml .yml "
+        ".toml .ini .cfg .conf makefile dockerfile"
+    ),
+    "records": ".json .jsonl .ndjson",
+    "notebook": ".ipynb",
+    "web": ".html .htm .xhtml",
+    "epub": ".epub",
+    "mail": ".eml .mbox",
+    "word": ".docx .docm .dotx",
+    "slides": ".pptx .pptm",
+    "sheets": ".xlsx .xlsm .xlsb .xls .ods",
+    "opendocument": ".odt .odp",
+    "rtf": ".rtf",
     "pdf": ".pdf",
+    "image": ".png .jpg .jpeg .tif .tiff .bmp .webp",
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
 
@@ -27,7 +44,7 @@ def read(path: Path) -> Content:
     """Returns the file's text and blocks, or raises ReadError with the reason."""
     module = _module(path)
     if module is None:
-        raise ReadError(f"{path.suffix or 'unnamed'} files are not a format that Candor reads")
+        raise ReadError("it is not in a format that Candor reads")
     reader = import_module(f"ingest.formats.{module}")
     try:
         status = path.stat()
@@ -43,7 +60,9 @@ def read(path: Path) -> Content:
         raise ReadError("there is not enough memory to read it; split it") from error
     except RecursionError as error:
         raise ReadError("it is nested too deeply") from error
-    except Exception as error:  # Parsers meet damaged files with errors of every type.
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # Parsers meet damaged files with errors of every type, and Rust ones panic.
         if isinstance(error, OSError) and error.strerror:
             raise ReadError(f"it cannot be opened: {error.strerror}") from error
         detail = " ".join(str(error).split())[:120] or type(error).__name__

@@ -7,6 +7,7 @@ from statistics import median_high
 
 from ingest import limits
 from ingest.content import Block
+from ingest.formats.characters import one_line
 from ingest.formats.header import column_kinds, column_names, header_depth, kind
 from qa.errors import ReadError
 
@@ -31,11 +32,14 @@ def table_blocks(
 ) -> list[Block]:
     """Returns a block for each filled row but the header's. Titles, labels and notes are paragraphs.
 
-    `place` may hold "{row}", for the row's number. `headed` says that the format itself makes the first row a header.
+    `place` may hold "{row}", for the row's number, or "{item}", for its number when the first row is not counted.
+    `headed` says that the format itself makes the first row a header.
     """
 
+    caption, place = one_line(caption), place and one_line(place)
+
     def where(row: Row) -> str | None:
-        return place and place.replace("{row}", str(row.number))
+        return place and place.replace("{row}", str(row.number)).replace("{item}", str(row.number - 1))
 
     def paragraph(row: Row) -> Block:
         return Block(row.start, row.end, page=page, place=where(row))

@@ -49,9 +49,7 @@ class Writer:
                     shown.pop()
                 line = " | ".join(shown).strip() if sum(map(bool, shown)) > 1 else max(cells, key=len)
                 rows.append(Row(cells, *self._write(line, "\n" if rows else "\n\n"), number))
-        self._blocks += table_blocks(
-            rows, caption=one_line(caption), page=self.page, place=place or self.place, headed=headed
-        )
+        self._blocks += table_blocks(rows, caption=caption, page=self.page, place=place or self.place, headed=headed)
 
     def include(self, content: Content) -> None:
         """Appends another document, such as an attachment. Its places are named within the present one."""

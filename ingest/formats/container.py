@@ -1,0 +1,44 @@
+"""Opens the ZIP archives that Office, OpenDocument and EPUB files are."""
+
+from pathlib import Path
+from zipfile import ZipFile
+
+import olefile
+from lxml import etree
+
+from ingest import limits
+from qa.errors import ReadError
+
+LOCKED = "it needs a password; save a copy without one"
+
+
+def refuse_encrypted(path: Path) -> None:
+    """Office saves a document that has a password as an OLE file around the encrypted archive."""
+    if olefile.isOleFile(str(path)):
+        with olefile.OleFileIO(str(path)) as storage:
+            if storage.exists("EncryptedPackage"):
+                raise ReadError(LOCKED)
+
+
+def open_container(path: Path) -> ZipFile:
+    """Refuses an archive that is locked or unpacks past the limit. `zipfile` holds each member to its stated size."""
+    refuse_encrypted(path)
+    archive = ZipFile(path)
+    try:
+        members = archive.infolist()
+        if sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
+            raise ReadError(f"it unpacks to over the limit of {limits.UNPACKED_BYTES // limits.MEGABYTE:,} MB")
+        manifest = "META-INF/manifest.xml"
+        if any(member.flag_bits & 1 for member in members) or (
+            manifest in archive.namelist() and b"encryption-data" in archive.read(manifest)
+        ):
+            raise ReadError(LOCKED)
+    except BaseException:
+        archive.close()
+        raise
+    return archive
+
+
+def xml_member(archive: ZipFile, name: str) -> etree._Element:
+    """Parses a member without expanding entities, which could name other files or grow without bound."""
+    return etree.fromstring(archive.read(name), etree.XMLParser(resolve_entities=False, remove_comments=True))

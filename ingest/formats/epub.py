@@ -1,0 +1,41 @@
+"""EPUB books: the chapters in reading order."""
+
+import posixpath
+from pathlib import Path
+from urllib.parse import unquote
+
+from lxml import etree
+
+from ingest.content import Content
+from ingest.formats.characters import decode
+from ingest.formats.container import open_container, xml_member
+from ingest.formats.markup import parse_html, write_markup
+from ingest.formats.writer import Writer
+from qa.errors import ReadError
+
+
+def read(path: Path) -> Content:
+    writer = Writer()
+    with open_container(path) as archive:
+        package_name = _values(xml_member(archive, "META-INF/container.xml"), "rootfile", "full-path")[0]
+        package = xml_member(archive, package_name)
+        names = {
+            item.get("id"): posixpath.normpath(
+                posixpath.join(posixpath.dirname(package_name), unquote(item.get("href", "")))
+            )
+            for item in package.iter("{*}item")
+            if "html" in item.get("media-type", "") and "nav" not in item.get("properties", "").split()
+        }
+        chapters = dict.fromkeys(names[key] for key in _values(package, "itemref", "idref") if key in names)
+        if "META-INF/encryption.xml" in archive.namelist():
+            # Books that anyone can open list their fonts here too.
+            encrypted = _values(xml_member(archive, "META-INF/encryption.xml"), "CipherReference", "URI")
+            if any(unquote(name) in chapters for name in encrypted):
+                raise ReadError("it is copy-protected and needs a password or key; use a copy without protection")
+        for name in chapters:
+            write_markup(writer, parse_html(decode(archive.read(name))))
+    return writer.content()
+
+
+def _values(root: etree._Element, tag: str, attribute: str) -> list[str]:
+    return [element.get(attribute, "") for element in root.iter(f"{{*}}{tag}")]

@@ -1,0 +1,117 @@
+"""Finds tables among a page's lines, by pieces that stand in columns. Rules and borders play no part."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import median_low
+
+from ingest.formats.header import kind
+from ingest.formats.layout.order import reading_order
+from ingest.formats.layout.page import Line, Piece
+
+_LONGEST_BREAK = 4
+"""Lines of one piece, such as labels and wrapped cells, that may stand between two rows."""
+_MARKER = re.compile(r"\W|\(?\w{1,3}[.)]|\[\d+\]")
+
+
+@dataclass(frozen=True)
+class Grid:
+    rows: list[list[str]]
+
+
+def split_grids(lines: Sequence[Line]) -> Iterator[Grid | list[Line]]:
+    """Yields the tables and the stretches of other lines, in order."""
+    prose: list[Line] = []
+    index = 0
+    while index < len(lines):
+        end = _region_end(lines, index)
+        region = lines[index:end]
+        columns = _columns(region)
+        if not columns:
+            prose += region
+        elif _is_prose(region, columns):
+            prose += reading_order([replace(line, pieces=(piece,)) for line in region for piece in line.pieces])
+        else:
+            while end < len(lines) and _is_last_wrap(lines[end - 1], lines[end], columns):
+                end += 1
+            yield prose
+            yield Grid(_rows(lines[index:end], columns))
+            prose = []
+        index = end
+    yield prose
+
+
+def _is_row(line: Line) -> bool:
+    return len(line.pieces) > 2 or (len(line.pieces) == 2 and not _MARKER.fullmatch(line.pieces[0].text))
+
+
+def _region_end(lines: Sequence[Line], start: int) -> int:
+    end = start + 1
+    if _is_row(lines[start]):
+        left, right = lines[start].left, lines[start].right
+        for index in range(end, len(lines)):
+            line, above = lines[index], lines[index - 1]
+            if index - end > _LONGEST_BREAK or not -8 * line.size < line.top - above.bottom < 2 * line.size:
+                break
+            if _is_row(line):
+                end, left, right = index + 1, min(left, line.left), max(right, line.right)
+            elif line.right - line.left > 0.7 * (right - left) or line.size > lines[start].size * 1.15:
+                break
+    return end
+
+
+def _columns(region: Sequence[Line]) -> list[Piece]:
+    """The extents of the columns, or none where the pieces do not line up."""
+    rows = [line for line in region if _is_row(line)]
+    if len(rows) < 2:
+        return []
+    usual = median_low(len(line.pieces) for line in rows)
+    most = max(len(line.pieces) for line in rows)
+    # A heading over several columns would fuse them, so the fullest rows decide when the others disagree.
+    columns = max((_extents([line for line in rows if len(line.pieces) >= n]) for n in (usual, most)), key=len)
+    filled = sum(any(map(str.isalnum, piece.text)) for line in rows for piece in line.pieces)
+    aligned = len(columns) >= usual and filled >= max(6, 0.4 * len(rows) * len(columns))
+    return columns if aligned else []
+
+
+def _extents(rows: list[Line]) -> list[Piece]:
+    extents: list[Piece] = []
+    for piece in sorted((piece for line in rows for piece in line.pieces), key=lambda piece: piece.left):
+        if extents and piece.left < extents[-1].right:
+            extents[-1] = Piece("", extents[-1].left, max(extents[-1].right, piece.right))
+        else:
+            extents.append(piece)
+    return extents
+
+
+def _is_prose(region: Sequence[Line], columns: list[Piece]) -> bool:
+    """Columns of running text that were drawn a line of each at a time."""
+    return len(columns) <= 3 and all(
+        median_low(len(line.pieces[side].text) for line in region) > 30 for side in (0, -1)
+    )
+
+
+def _is_last_wrap(above: Line, line: Line, columns: list[Piece]) -> bool:
+    return abs(line.top - above.bottom) < line.size / 2 and line.left > columns[0].right and not _is_row(line)
+
+
+def _rows(region: Sequence[Line], columns: list[Piece]) -> list[list[str]]:
+    borders = [(column.right + columns[index + 1].left) / 2 for index, column in enumerate(columns[:-1])]
+    rows: list[list[str]] = []
+    last, bottom = len(columns), 0.0
+    for line in region:
+        places = [
+            0 if piece.left <= columns[0].left + line.size else bisect_right(borders, (piece.left + piece.right) / 2)
+            for piece in line.pieces
+        ]
+        text = line.pieces[0].text
+        beside = places[0] > last and line.top < bottom - line.size / 3
+        wrapped = places[0] == last and line.top < bottom + line.size / 2 and kind(text) != "figure"
+        if not beside and not (wrapped and (last > 0 or text[0].islower())):
+            rows.append([""] * len(columns))
+            bottom = line.bottom
+        for place, piece in zip(places, line.pieces, strict=True):
+            rows[-1][place] = f"{rows[-1][place]} {piece.text}".lstrip()
+        last, bottom = places[-1], max(bottom, line.bottom)
+    return rows

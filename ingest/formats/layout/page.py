@@ -1,0 +1,56 @@
+"""Lines of text and where they stand. Positions grow rightwards and downwards, as the text is read."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """Words with no more than a space between them."""
+
+    text: str
+    left: float
+    right: float
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """Pieces side by side, with wide gaps between them as between a table's cells."""
+
+    pieces: tuple[Piece, ...]
+    top: float
+    bottom: float
+    size: float
+    bold: bool = False
+    monospace: bool = False
+
+    @property
+    def text(self) -> str:
+        return " ".join(piece.text for piece in self.pieces)
+
+    @property
+    def left(self) -> float:
+        return min(piece.left for piece in self.pieces)
+
+    @property
+    def right(self) -> float:
+        return max(piece.right for piece in self.pieces)
+
+
+@dataclass(frozen=True)
+class Page:
+    lines: list[Line]
+    """In reading order."""
+    height: float
+    scanned: bool = False
+    notes: tuple[str, ...] = ()
+    """What is filled in or typed onto the page."""
+
+
+def usual_size(lines: Iterable[Line]) -> float:
+    """The size that most of the text is set in."""
+    sizes: Counter[float] = Counter()
+    for line in lines:
+        sizes[line.size] += len(line.text)
+    return max(sizes, key=sizes.__getitem__, default=1.0)
