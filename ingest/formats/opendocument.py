@@ -1,5 +1,6 @@
 """OpenDocument text and presentations, whose elements map one to one onto HTML's."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from lxml import etree, html
@@ -23,6 +24,14 @@ _TAGS = {
 _UNREAD = {"tracked-changes", "annotation", "table-of-content", "note-citation", "binary-data", "covered-table-cell"}
 
 
+@dataclass(frozen=True)
+class _Styles:
+    """The names of the styles that number a list, and of those that make a paragraph the title."""
+
+    numbered: set[str]
+    titles: set[str]
+
+
 def read(path: Path) -> Content:
     with open_container(path) as archive:
         root = xml_member(archive, "content.xml")
@@ -33,28 +42,30 @@ def read(path: Path) -> Content:
         for style in sheet.iter("{*}list-style")
         if len(style) and etree.QName(style[0]).localname == "list-level-style-number"
     }
+    titles = {_attributes(style)["name"] for style in root.iter("{*}style") if "Title" in _attributes(style).values()}
+    styles = _Styles(numbered, titles | {"Title"})
     writer = Writer()
     for number, slide in enumerate(root.iterfind("{*}body/{*}presentation/{*}page"), 1):
         writer.place = f"slide {number}"
-        write_markup(writer, _as_html(slide, numbered))
+        write_markup(writer, _as_html(slide, styles))
     for text in root.iterfind("{*}body/{*}text"):
-        write_markup(writer, _as_html(text, numbered))
+        write_markup(writer, _as_html(text, styles))
     return writer.content()
 
 
-def _as_html(element: etree._Element, numbered: set[str]) -> html.HtmlElement:
+def _as_html(element: etree._Element, styles: _Styles) -> html.HtmlElement:
     name, attributes = etree.QName(element).localname, _attributes(element)
     node = html.Element(_TAGS.get(name, "span"))
     node.tail = element.tail
     if name in _UNREAD:
         return node
     node.text = " " if name in ("s", "tab") else element.text
-    node.extend(_as_html(child, numbered) for child in element.iterchildren("{*}*"))
+    node.extend(_as_html(child, styles) for child in element.iterchildren("{*}*"))
     if name == "h":
         node.tag = f"h{min(max(int(attributes.get('outline-level', 1)), 1), 6)}"
-    elif (name, attributes.get("style-name")) == ("p", "Title") or attributes.get("class") == "title":
+    elif (name == "p" and attributes.get("style-name") in styles.titles) or attributes.get("class") == "title":
         node.tag = "h1"
-    elif name == "list" and attributes.get("style-name") in numbered:
+    elif name == "list" and attributes.get("style-name") in styles.numbered:
         node.tag = "ol"
     elif name == "table-cell":
         node.set("colspan", attributes.get("number-columns-spanned", "1"))

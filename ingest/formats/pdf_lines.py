@@ -16,12 +16,12 @@ from ingest.formats.layout.page import Line, Page, Piece
 Box = tuple[float, float, float, float]
 
 # PDFium marks a hyphen at the end of a line with U+0002, and leaves out the line break after it.
-_LINE = re.compile(r"[^\r\n\x02]+\x02?")
+_LINE = re.compile(r"[^\r\n][^\r\n\x02]*\x02?")
 _WORD = re.compile(r"[^\s\0]+")
 _LIGATURE = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")
 _ALEF_LAM = re.compile("[اأإآ]ل")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufefc]")
-_SYMBOL_BULLET = re.compile("^[\uf000-\uf8ff](?= |$)")
+_SYMBOL_BULLET = re.compile("^[\x01-\x08\uf000-\uf8ff](?= |$)")
 _CONTROL = re.compile("[\0-\x1f\ufffe]")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi\b|bx\d", re.IGNORECASE)
 _MONOSPACE = re.compile(rb"mono(?!type)|courier|consol|menlo|nimbusmon|tt\d\d?$", re.IGNORECASE)
@@ -46,11 +46,13 @@ def text_layer(page: pypdfium2.PdfPage) -> Page:
     """The lines in the order drawn, which is nearly always the order read. Stamps along the margin are left out."""
     text_page = page.get_textpage()
     text = characters(text_page)
-    placed = [
-        _line(text_page, words)
-        for stretch in _LINE.finditer(text)
-        if (words := list(_WORD.finditer(text, *stretch.span())))
-    ]
+    placed: list[tuple[int, Line]] = []
+    for stretch in _LINE.finditer(text):
+        if words := list(_WORD.finditer(text, *stretch.span())):
+            turn, line = _line(text_page, words)
+            if placed and placed[-1][0] == turn and _continues(placed[-1][1], line):
+                line = _extended(placed.pop()[1], line)
+            placed.append((turn, line))
     turns: Counter[int] = Counter()
     for turn, line in placed:
         turns[turn] += len(line.text)
@@ -60,10 +62,27 @@ def text_layer(page: pypdfium2.PdfPage) -> Page:
     for turn, line in placed:
         _, top, _, bottom = _turned(bounds, turn)
         margin = (bottom - top) * _SIDE_MARGIN
-        if line.pieces and (turn == upright or top + margin < (line.top + line.bottom) / 2 < bottom - margin):
+        if turn == upright or top + margin < (line.top + line.bottom) / 2 < bottom - margin:
             lines.append(replace(line, top=line.top - top, bottom=line.bottom - top))
     _, top, _, bottom = _turned(bounds, upright)
     return Page(lines, bottom - top)
+
+
+def _continues(line: Line, rest: Line) -> bool:
+    """PDFium also starts a line at a superscript or a subscript, and after one."""
+    overlap = min(line.bottom, rest.bottom) - max(line.top, rest.top)
+    gap = rest.pieces[0].left - line.pieces[-1].right
+    size = max(line.size, rest.size)
+    return overlap > 0.4 * min(line.size, rest.size) and -size / 2 < gap < size * _CELL_GAP
+
+
+def _extended(line: Line, rest: Line) -> Line:
+    last, first = line.pieces[-1], rest.pieces[0]
+    # A raised mark after a figure stays apart from it, or it would read as one more digit.
+    apart = first.left - last.right > line.size / 6 or (last.text[-1].isalnum() and first.text[0].isalnum())
+    joint = Piece(last.text + " " * apart + first.text, last.left, first.right)
+    main = max(line, rest, key=lambda part: part.size * min(len(part.text), 10))
+    return replace(main, pieces=(*line.pieces[:-1], joint, *rest.pieces[1:]))
 
 
 def _line(text_page: pypdfium2.PdfTextPage, words: list[re.Match[str]]) -> tuple[int, Line]:
@@ -95,14 +114,15 @@ def _pieces(text_page: pypdfium2.PdfTextPage, words: list[re.Match[str]], turn: 
         groups[-1][0].append(word.group())
         groups[-1][1].extend((first[0], last[2]))
     for texts, edges in groups:
-        if text := _cleaned(" ".join(texts)):
-            yield Piece(text, min(edges), max(edges))
+        yield Piece(_cleaned(" ".join(texts)), min(edges), max(edges))
 
 
 def _cleaned(text: str) -> str:
-    text = text.replace("\x02", "-").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = (
+        _SYMBOL_BULLET.sub("•", text).replace("\x02", "-").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    )
     text = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match.group()), text)
-    return _SYMBOL_BULLET.sub("•", _CONTROL.sub("\ufffd", text)).strip()
+    return _CONTROL.sub("\ufffd", text).strip() or "\ufffd"
 
 
 def _font(text_page: pypdfium2.PdfTextPage, index: int) -> bytes:

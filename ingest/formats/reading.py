@@ -10,7 +10,7 @@ from qa.errors import ReadError
 
 # Each module has `read(path) -> Content`. Endings start with a dot; the others are whole names.
 _NAMES = {
-    "plain": ".txt .text .log .adoc .org .srt .vtt readme license licence copying notice changelog changes authors todo",
+    "plain": ".txt .text .log .adoc .org .srt .vtt readme license licence copying notice changelog authors todo",
     "markdown": ".md .markdown .mdx .qmd .rmd",
     "delimited": ".csv .tsv .tab",
     "rst": ".rst",

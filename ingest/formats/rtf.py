@@ -11,6 +11,7 @@ from ingest.formats.plain import is_heading
 from ingest.formats.writer import Writer
 from qa.errors import ReadError
 
+_LONGEST_HEADING = 60
 # striprtf ends a cell with a bar and a row with a newline, which text has too. These marks pass through it.
 _IN_TABLE, _CELL, _ROW = "\x1d", "\x1f", "\x1e"
 _MARKS = {"intbl": _IN_TABLE, "cell": _CELL, "row": _ROW, "nestcell": " "}
@@ -23,8 +24,9 @@ def read(path: Path) -> Content:
         raise ReadError("it is not really an RTF file")
     source = _TABLE_WORD.sub(lambda word: "{}" + _MARKS[word[1]] if word[1] else word[0], source)
     source = re.sub("[\x80-\xff]", lambda byte: f"\\'{ord(byte[0]):02x}", source)
+    text = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
     # RTF writes a character beyond 16 bits as two surrogates.
-    text = rtf_to_text(source, errors="replace").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     writer = Writer()
     grid: list[list[str]] = []
     for stretch in text.split(_ROW):
@@ -46,7 +48,7 @@ def _write_prose(writer: Writer, text: str) -> None:
             groups[-1].append(line)
         else:
             groups.append([line])
-    short = [len(group) == 1 and is_heading(group[0]) for group in groups]
+    short = [len(group) == 1 and len(group[0]) <= _LONGEST_HEADING and is_heading(group[0]) for group in groups]
     for index, group in enumerate(groups):
         # Every paragraph is a line here, so a run of short ones is an address or a list and not a run of headings.
         if short[index] and short[index + 1 : index + 2] == [False]:

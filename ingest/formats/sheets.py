@@ -89,7 +89,7 @@ def _percent_cells(path: Path) -> Iterator[tuple[str, set[tuple[int, int]]]]:
 
     with path.open("rb") as file:
         for sheet in load_workbook(file, read_only=True, data_only=True, keep_links=False).worksheets:
-            sheet.reset_dimensions()  # type: ignore[attr-defined]
+            sheet.reset_dimensions()  # The stated extent is often wrong.
             numbers = (cell for row in sheet.iter_rows() for cell in row if isinstance(cell.value, int | float))
             yield sheet.title, {(cell.row - 1, cell.column - 1) for cell in numbers if _is_percent(cell.number_format)}
 

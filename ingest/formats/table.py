@@ -56,11 +56,10 @@ def table_blocks(
         grid = [row.cells for row in body]
         depth = max(header_depth(grid), headed and len(grid) > 1)
         names = column_names(grid[:depth]) if depth else [""] * len(grid[0])
-        kinds = column_kinds(grid[depth:])
-        of_figures = kinds[0] == "text" and kinds[1:].count("figure") > kinds[1:].count("text")
+        statement = _is_statement(names, grid[depth:])
         label = ""
         for row in body[depth:]:
-            if _is_label(row.cells, of_figures or not names[0]):
+            if _is_label(row.cells, statement):
                 label = _lone_text(row.cells)
                 blocks.append(paragraph(row))
             elif depth and row.cells == grid[0]:
@@ -137,9 +136,22 @@ def _lone_text(cells: Sequence[str]) -> str:
     return values.pop()
 
 
-def _is_label(cells: Sequence[str], labels_expected: bool) -> bool:
+def _is_statement(names: list[str], body: Sequence[Sequence[str]]) -> bool:
+    """Whether the table sets out figures under labels, as accounts do, and is not a list of records."""
+    if not names[0] or names[0].startswith("("):
+        return True
+    kinds = column_kinds(body)
+    if kinds[0] != "text" or kinds[1:].count("figure") <= kinds[1:].count("text"):
+        return False
+    opens_with_label = len(names) > 2 and not any(body[0][1:])
+    return opens_with_label or any(_TOTAL.match(cells[0]) for cells in body[:-1])
+
+
+def _is_label(cells: Sequence[str], in_statement: bool) -> bool:
     """Tells a label for the rows below from a record whose other cells happen to be empty."""
     text = cells[0]
     if len(cells) < 2 or not 0 < len(text) <= _LONGEST_CAPTION or _lone_text(cells) != text or kind(text) == "figure":
         return False
-    return labels_expected or text.endswith(":") or (len(cells) > 2 and all(cells))
+    if any(cells[1:]):
+        return len(cells) > 2 and all(cells)
+    return in_statement or text.endswith(":")

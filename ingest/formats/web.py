@@ -1,5 +1,6 @@
 """Web pages, without their menus, sidebars and footers."""
 
+import re
 from collections import Counter
 from copy import deepcopy
 from pathlib import Path
@@ -20,6 +21,7 @@ _FEWEST_LINKS = 15
 _MOST_ELEMENTS = 30_000
 """So is a larger one, on which trafilatura is slow."""
 _MAIN_SHARE = 0.95
+_SIDE_CLASS = re.compile(r"\b(?:sidebar|navbox|breadcrumbs?|toc|headerlink|editsection)\b")
 
 
 def read(path: Path) -> Content:
@@ -42,7 +44,7 @@ def _main_element(root: HtmlElement) -> HtmlElement:
     import trafilatura
 
     extract = trafilatura.extract(deepcopy(root), include_comments=False, favor_recall=True, fast=True) or ""
-    openings = {_opening(line) for line in extract.split("\n")}
+    openings = {_opening(line) for line in extract.split("\n")} - {""}
     weights: Counter[HtmlElement] = Counter()
     for element in root.iter("p", "li", "pre", "dd", "tr"):
         text = element.text_content()
@@ -57,8 +59,12 @@ def _main_element(root: HtmlElement) -> HtmlElement:
         main = next(main.iterancestors("div", "section", "body"), root)
     for menu in main.xpath(".//ul[not(ancestor::table)]"):
         linked = sum(len(one_line(link.text_content())) for link in menu.iter("a"))
-        if not weights[menu] and linked > 0.8 * len(one_line(menu.text_content())):
+        extracted = any(_opening(item.text_content()) in openings for item in menu)
+        if not extracted and linked > 0.8 * len(one_line(menu.text_content())):
             menu.drop_tree()
+    for box in main.xpath(".//*[@class]"):
+        if _SIDE_CLASS.search(box.get("class")) and weights[box] < weights[main] / 2:
+            box.drop_tree()
     return main
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from ingest.formats.layout.page import Line, Page
 
 _MARGIN = 0.15
+_NUMBER_MARGIN = 0.2
 _MOST_LINES = 3
 _NUMBER = re.compile(r"(?<!\d)\d{1,6}(?!\d)")
 _PAGE_NUMBER = re.compile(r"[-– ]*(?:[Pp]age )?(?:\d{1,3}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?[-– ]*")
@@ -38,7 +39,7 @@ def _edge_lines(page: Page) -> list[Line]:
     for inwards in (downwards, upwards):
         count = 0
         for index, (_, far, line) in enumerate(inwards[: min(_MOST_LINES, len(inwards) - 1)]):
-            if far > page.height * _MARGIN:
+            if far > page.height * (_NUMBER_MARGIN if _PAGE_NUMBER.fullmatch(line.text) else _MARGIN):
                 break
             near, _, following = inwards[index + 1]
             heads_table = len(line.pieces) == len(following.pieces) > 1 and near - far < 2 * line.size
@@ -55,6 +56,7 @@ def _keys(line: Line, page_number: int) -> Iterator[tuple[str, int]]:
     """What stays the same in a running line: all of it, or all but one number that counts the pages."""
     text = line.text
     yield text, 0
+    yield " ".join(piece.text for piece in line.pieces if not _PAGE_NUMBER.fullmatch(piece.text)), 0
     for match in _NUMBER.finditer(text[:300]):
         yield f"{text[: match.start()]}#{text[match.end() :]}", int(match.group()) - page_number
 

@@ -18,6 +18,7 @@ _MARKER = re.compile(r"\W|\(?\w{1,3}[.)]|\[\d+\]")
 @dataclass(frozen=True)
 class Grid:
     rows: list[list[str]]
+    lines: Sequence[Line]
 
 
 def split_grids(lines: Sequence[Line]) -> Iterator[Grid | list[Line]]:
@@ -36,7 +37,7 @@ def split_grids(lines: Sequence[Line]) -> Iterator[Grid | list[Line]]:
             while end < len(lines) and _is_last_wrap(lines[end - 1], lines[end], columns):
                 end += 1
             yield prose
-            yield Grid(_rows(lines[index:end], columns))
+            yield Grid(_rows(lines[index:end], columns), lines[index:end])
             prose = []
         index = end
     yield prose
@@ -56,7 +57,9 @@ def _region_end(lines: Sequence[Line], start: int) -> int:
                 break
             if _is_row(line):
                 end, left, right = index + 1, min(left, line.left), max(right, line.right)
-            elif line.right - line.left > 0.7 * (right - left) or line.size > lines[start].size * 1.15:
+            elif line.size > lines[start].size * 1.15 or (
+                line.left < left + 3 * line.size and line.right - line.left > 0.7 * (right - left)
+            ):
                 break
     return end
 

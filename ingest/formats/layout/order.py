@@ -16,17 +16,28 @@ def reading_order(lines: Sequence[Line]) -> list[Line]:
     stretch: list[Line] = []
     # Bands of the page are gathered for as long as a gutter runs through all of them.
     for band in _split(lines, lambda line: (line.top + line.size / 4, line.bottom - line.size / 4)):
-        if stretch and len(_split([*stretch[-60:], *band], _across)) == 1:
+        if stretch and _closes_gutter(stretch[-60:], band):
             ordered += _down_columns(stretch)
             stretch = []
         stretch += band
     return ordered + _down_columns(stretch)
 
 
+def _closes_gutter(above: list[Line], band: list[Line]) -> bool:
+    def wide_columns(lines: list[Line]) -> int:
+        columns = _split(lines, _across)
+        return sum(any(line.right - line.left > _PROSE_WIDTH * line.size for line in column) for column in columns)
+
+    both = [*above, *band]
+    return len(_split(both, _across)) == 1 or wide_columns(both) < max(wide_columns(above), wide_columns(band))
+
+
 def _down_columns(lines: list[Line]) -> list[Line]:
     columns = _split(lines, _across)
-    if len(columns) > 1 and all(map(_is_prose, columns)):
-        return [line for column in columns for line in reading_order(column)]
+    prose = [column for column in columns if _is_prose(column)]
+    strays = [line for column in columns if not _is_prose(column) for line in column]  # Such as a page number.
+    if len(prose) > 1 and len(strays) <= 2:
+        return [line for column in prose for line in reading_order(column)] + strays
     rows: list[list[Line]] = []
     for line in sorted(lines, key=lambda line: line.top + line.bottom):
         if rows and (line.top + line.bottom - rows[-1][0].top - rows[-1][0].bottom) < line.size:

@@ -49,8 +49,8 @@ class Page:
 
 
 def usual_size(lines: Iterable[Line]) -> float:
-    """The size that most of the text is set in."""
+    """The size that most of the text outside tables is set in."""
     sizes: Counter[float] = Counter()
     for line in lines:
-        sizes[line.size] += len(line.text)
+        sizes[line.size] += len(line.text) if len(line.pieces) == 1 else 1
     return max(sizes, key=sizes.__getitem__, default=1.0)

@@ -11,6 +11,7 @@ LIST_ITEM = re.compile(r"[•◦▪▫■□●○‣⁃►▶➢✓·]|(?:[-–
 _SENTENCE_END = re.compile(r"[.!?:。！？：؟][\"'”’)\]]*\d{0,2}$")
 _UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _BROKEN = re.compile(r"([^\W\d_]+)[-‐\xad]$")
+_FIELD = re.compile(r"[A-ZÄÖÜÉ][\w -]{1,25}: ")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 
 
@@ -50,7 +51,9 @@ def flow(lines: Sequence[Line], words: Set[str]) -> str:
                 parts.append(" ")
             elif head + tail in words or not compound:
                 parts[-1] = before[:-1]
-        elif LIST_ITEM.match(text) or (early and not text[0].islower()):
+        elif (
+            LIST_ITEM.match(text) or (early and not text[0].islower()) or (_FIELD.match(before) and _FIELD.match(text))
+        ):
             parts.append("\n")
         elif not (_UNSPACED.match(before[-1]) and _UNSPACED.match(text)) and not re.search(r"\w-$", before[-2:]):
             parts.append(" ")
