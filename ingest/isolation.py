@@ -4,6 +4,7 @@ A request is a line of JSON with a path. The reply is a line of JSON, after an e
 """
 
 import contextlib
+import gc
 import json
 import os
 import queue
@@ -87,7 +88,6 @@ class _Child:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env={**os.environ, "ORT_DISABLE_TELEMETRY": "1"},
         )
         self._guard = subprocess.Popen(
             [sys.executable, "-I", "-S", "-c", _GUARD, str(self._process.pid)],
@@ -97,6 +97,7 @@ class _Child:
         )
         assert self._process.stdin
         self._requests = self._process.stdin
+        self._ready = False
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         # Windows cannot wait on a pipe with a timeout, so a thread does the waiting.
         threading.Thread(target=self._collect, args=(self._process.stdout,), daemon=True).start()
@@ -109,7 +110,8 @@ class _Child:
         with contextlib.suppress(OSError):  # A dead child shows below, as the end of its replies.
             self._requests.write(json.dumps(str(path.absolute())).encode() + b"\n")
             self._requests.flush()
-        deadline = time.monotonic() + seconds
+        # Starting the interpreter is not the file's time. The child's first empty line says that it is ready.
+        deadline = time.monotonic() + (seconds if self._ready else max(seconds, limits.SECONDS))
         while time.monotonic() < deadline:
             with contextlib.suppress(queue.Empty):
                 line = self._replies.get(timeout=_POLL_SECONDS)
@@ -117,7 +119,7 @@ class _Child:
                     raise ReadError(f"it crashed its reader (exit status {self._process.wait()}), and may be damaged")
                 if line != b"\n":
                     return line
-                deadline = time.monotonic() + seconds
+                self._ready, deadline = True, time.monotonic() + seconds
             if self._memory() > memory_bytes:
                 raise ReadError(f"reading it needs over {memory_bytes // limits.MEGABYTE:,} MB of memory; split it")
         raise ReadError(f"reading it took over {seconds:g} seconds; it may be damaged, or need splitting")
@@ -156,7 +158,9 @@ def serve() -> None:
         replies.write(line.encode() + b"\n")
         replies.flush()
 
+    gc.set_threshold(50_000)  # Parsers keep most of what they make, and frequent collections walk it again and again.
     limits.on_page.set(send)
+    send()
     for request in sys.stdin.buffer:
         try:
             content = read(Path(json.loads(request)))

@@ -25,6 +25,8 @@ def read(path: Path) -> Content:
     writer = Writer()
     if path.suffix.lower() == ".mbox":
         with closing(mailbox.mbox(path, create=False)) as box:
+            if not len(box):
+                raise ReadError("it is not really a mailbox")
             for number, key in enumerate(box.iterkeys(), 1):
                 writer.place = f"message {number}"
                 writer.include(_message(box.get_bytes(key)))

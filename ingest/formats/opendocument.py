@@ -9,6 +9,7 @@ from ingest.content import Content
 from ingest.formats.container import open_container, xml_member
 from ingest.formats.markup import write_markup
 from ingest.formats.writer import Writer
+from qa.errors import ReadError
 
 _TAGS = {
     "p": "p",
@@ -36,6 +37,8 @@ def read(path: Path) -> Content:
     with open_container(path) as archive:
         root = xml_member(archive, "content.xml")
         sheets = [root, xml_member(archive, "styles.xml")] if "styles.xml" in archive.namelist() else [root]
+    if root.find("{*}body/{*}text") is None and root.find("{*}body/{*}presentation") is None:
+        raise ReadError(f"it is not really a {path.suffix} file")
     numbered = {
         _attributes(style).get("name", "")
         for sheet in sheets

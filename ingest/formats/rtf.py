@@ -22,6 +22,8 @@ def read(path: Path) -> Content:
     source = path.read_text("latin-1")  # The file names its own code page, for the escapes that striprtf decodes.
     if "{\\rtf" not in source[:20]:
         raise ReadError("it is not really an RTF file")
+    if not source.rstrip("\0\x1a \t\n").endswith("}"):
+        raise ReadError("it is cut short")
     source = _TABLE_WORD.sub(lambda word: "{}" + _MARKS[word[1]] if word[1] else word[0], source)
     source = re.sub("[\x80-\xff]", lambda byte: f"\\'{ord(byte[0]):02x}", source)
     text = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]

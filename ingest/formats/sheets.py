@@ -15,6 +15,9 @@ from ingest.formats.container import LOCKED, open_container, refuse_encrypted, x
 from ingest.formats.writer import Merged, Writer
 from qa.errors import ReadError
 
+Cell = tuple[int, int]
+"""A row and a column, from 0."""
+
 _BUILT_IN_PERCENT = {"9": "0%", "10": "0.00%"}
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^]]*]')
 
@@ -27,12 +30,17 @@ def read(path: Path) -> Content:
         # Given a file and not a name, calamine goes by the contents, so an XLSX named .xls is read too.
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
             for name in workbook.sheet_names:
-                sheet = workbook.get_sheet_by_name(name)
+                try:
+                    sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+                    merged = sheet.merged_cell_ranges
+                except MergedCellsNotSupported:
+                    sheet, merged = workbook.get_sheet_by_name(name, load_merged_cells=False), []
                 if sheet.end is None:
                     continue
                 writer.place = f"sheet {one_line(name)}"
                 writer.heading(name)
-                writer.table(_grid(sheet, percentages.get(name, set())), place=f"{writer.place}, row {{row}}")
+                grid = _grid(sheet, merged, percentages.get(name, set()))
+                writer.table(grid, place=f"{writer.place}, row {{row}}")
     except PasswordError as error:
         raise ReadError(LOCKED) from error
     return writer.content()
@@ -53,7 +61,7 @@ def shown(value: object) -> str:
             return str(value)
 
 
-def _grid(sheet: CalamineSheet, percentages: set[tuple[int, int]]) -> list[list[str]]:
+def _grid(sheet: CalamineSheet, merged: list[tuple[Cell, Cell]], percentages: set[Cell]) -> list[list[str]]:
     if (sheet.total_height + 1) * (sheet.total_width + 1) > limits.CELLS:
         raise ReadError(f"its sheet {one_line(sheet.name)} spans over {limits.CELLS:,} cells; split it")
     values = sheet.to_python(skip_empty_area=False)
@@ -61,10 +69,6 @@ def _grid(sheet: CalamineSheet, percentages: set[tuple[int, int]]) -> list[list[
     for row, column in percentages:
         if isinstance(value := values[row][column], int | float):
             grid[row][column] = f"{value * 100:.10g}%"
-    try:
-        merged = sheet.merged_cell_ranges
-    except MergedCellsNotSupported:
-        merged = []
     for (top, left), (bottom, right) in merged:
         if top < len(grid) and left < len(grid[top]) and (text := grid[top][left]):
             for cells in grid[top : bottom + 1]:
@@ -72,7 +76,7 @@ def _grid(sheet: CalamineSheet, percentages: set[tuple[int, int]]) -> list[list[
     return grid
 
 
-def _percentages(path: Path) -> dict[str, set[tuple[int, int]]]:
+def _percentages(path: Path) -> dict[str, set[Cell]]:
     """Each sheet's cells that show 0.05 as 5%. Calamine gives no formats, and openpyxl is slow, so it runs seldom."""
     with open_container(path) as archive:
         if "xl/styles.xml" not in archive.namelist():
@@ -84,7 +88,7 @@ def _percentages(path: Path) -> dict[str, set[tuple[int, int]]]:
     return dict(_percent_cells(path))
 
 
-def _percent_cells(path: Path) -> Iterator[tuple[str, set[tuple[int, int]]]]:
+def _percent_cells(path: Path) -> Iterator[tuple[str, set[Cell]]]:
     from openpyxl import load_workbook
 
     with path.open("rb") as file:

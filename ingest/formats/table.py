@@ -131,9 +131,7 @@ def _squared(rows: list[Row]) -> list[Row]:
 def _lone_text(cells: Sequence[str]) -> str:
     """The text of a row that has only one cell, perhaps merged across the row."""
     values = set(cells) - {""}
-    if len(values) != 1 or (not cells[0] and sum(map(bool, cells)) > 1):
-        return ""
-    return values.pop()
+    return values.pop() if len(values) == 1 else ""
 
 
 def _is_statement(names: list[str], body: Sequence[Sequence[str]]) -> bool:

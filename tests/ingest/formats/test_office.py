@@ -1,0 +1,144 @@
+import datetime
+import struct
+
+import openpyxl
+import pptx
+import pytest
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
+
+from ingest import limits
+from qa.errors import ReadError
+
+WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:v="urn:schemas-microsoft-com:vml"'
+ODF = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "text", "table"))
+
+
+def paragraph(text, more=""):
+    return f"<w:p><w:r><w:t>{text}</w:t>{more}</w:r></w:p>"
+
+
+def test_word_gives_headings_tables_text_boxes_notes_and_footers(reading, archive):
+    rows = (("Item", "Price"), ("Tea", "3"))
+    table = "".join("<w:tr>" + "".join(f"<w:tc>{paragraph(c)}</w:tc>" for c in row) + "</w:tr>" for row in rows)
+    boxed = f"<w:txbxContent>{paragraph('Boxed.')}</w:txbxContent>"
+    box = f"<w:pict><v:shape><v:textbox>{boxed}</v:textbox></v:shape></w:pict>"
+    note = f'<w:footnote w:id="2">{paragraph("Not Sundays.")}</w:footnote>'
+    body = (
+        '<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr><w:r><w:t>Menu</w:t></w:r></w:p>'
+        + paragraph("Served daily.", '<w:footnoteReference w:id="2"/>' + box)
+        + f"<w:tbl>{table}</w:tbl>"
+    )
+    members = {
+        "word/document.xml": f"<w:document {WORD}><w:body>{body}</w:body></w:document>",
+        "word/footnotes.xml": f"<w:footnotes {WORD}>{note}</w:footnotes>",
+        "word/footer1.xml": f"<w:ftr {WORD}>{paragraph('Ref. AB-7')}{paragraph('Page 1 of 2')}</w:ftr>",
+    }
+    result = reading(archive("a.docx", members))
+    assert result.texts() == ["Menu", "Served daily.[1]", "Boxed.", "Tea | 3", "1. Not Sundays.", "Ref. AB-7"]
+    assert (result.texts("heading"), result.records) == (["Menu"], [{"Item": "Tea", "Price": "3"}])
+
+
+def test_opendocument_text_gives_headings_lists_notes_and_tables(reading, archive):
+    rows = (("Item", "Price"), ("Tea", "3"))
+    cell = "<table:table-cell><text:p>{}</text:p></table:table-cell>".format
+    table = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    body = (
+        '<text:h text:outline-level="2">Menu</text:h><text:p>Served<text:s/>daily<text:note><text:note-citation>1'
+        "</text:note-citation><text:note-body><text:p>Not Sundays</text:p></text:note-body></text:note>.</text:p>"
+        f"<text:list><text:list-item><text:p>Hot</text:p></text:list-item></text:list><table:table>{table}</table:table>"
+    )
+    body = f"<office:body><office:text>{body}</office:text></office:body>"
+    content = f"<office:document-content {ODF}>{body}</office:document-content>"
+    result = reading(archive("a.odt", {"content.xml": content}))
+    assert result.texts() == ["Menu", "Served daily [Not Sundays].", "- Hot", "Tea | 3"]
+    assert (result.texts(level=2), result.records) == (["Menu"], [{"Item": "Tea", "Price": "3"}])
+
+
+def test_slides_are_cited_by_number_with_their_notes_groups_and_charts(reading, tmp_path):
+    deck = pptx.Presentation()
+    deck.slides.add_slide(deck.slide_layouts[6])
+    slide = deck.slides.add_slide(deck.slide_layouts[5])
+    slide.shapes.title.text = "Sales"
+    slide.shapes.add_group_shape().shapes.add_textbox(0, 0, 9, 9).text = "Up again."
+    data = CategoryChartData()
+    data.categories = ["North"]
+    data.add_series("Units", [12.0])
+    slide.shapes.add_chart(XL_CHART_TYPE.PIE, 0, 0, 9, 9, data)
+    slide.notes_slide.notes_text_frame.text = "Thank Ann."
+    deck.save(tmp_path / "a.pptx")
+    result = reading("a.pptx")
+    assert result.texts(place="slide 2") == ["Sales", "Up again.", "North | 12"]
+    assert result.records == [{"": "North", "Units": "12"}]
+    assert result.texts(place="slide 2, notes") == ["Thank Ann."]
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "misnamed.xls"])
+def test_every_sheet_is_read_as_it_is_shown(reading, tmp_path, name):
+    book = openpyxl.Workbook()
+    sheet = book.create_sheet("Sales")
+    for row in (
+        ["Report"],
+        [],
+        ["Day", "North", None],
+        [None, "Units", "Share"],
+        [datetime.date(2024, 1, 5), 3.0, 0.07],
+    ):
+        sheet.append([None, *row])
+    sheet.merge_cells("B1:D1")
+    sheet.merge_cells("C3:D3")
+    sheet["D5"].number_format = "0%"
+    book.save(tmp_path / name)
+    result = reading(name)
+    assert result.records == [{"Day": "2024-01-05", "North Units": "3", "North Share": "7%"}]
+    assert (result.rows[0].place, result.rows[0].caption) == ("sheet Sales, row 5", "Report")
+
+
+def test_rtf_gives_its_code_page_and_its_tables(reading):
+    result = reading(
+        "a.rtf",
+        r"{\rtf1\ansi\ansicpg1250 Prosz\'ea a|b \u-10179?\u-8704?.\par\trowd\pard\intbl Item\cell Price\cell\row"
+        r"\trowd\pard\intbl Green\par tea\cell 3\cell\row\pard Done.\par}",
+    )
+    assert result.texts() == ["Proszę a|b 😀.", "Green tea | 3", "Done."]
+    assert result.records == [{"Item": "Green tea", "Price": "3"}]
+
+
+def test_an_rtf_file_that_is_cut_short_is_refused(reading):
+    with pytest.raises(ReadError, match="cut short"):
+        reading("a.rtf", r"{\rtf1 Half a sen")
+
+
+def encrypted_package():
+    """The smallest OLE file with the stream that Office writes for a document with a password."""
+    end, free = 0xFFFFFFFE, 0xFFFFFFFF
+
+    def entry(name, kind, child):
+        return struct.pack(
+            "<64sHBB3I36xIQ", name.encode("utf-16-le"), 2 * len(name) + 2, kind, 1, free, free, child, end, 0
+        )
+
+    signature = bytes.fromhex("d0cf11e0a1b11ae1")
+    header = struct.pack("<8s16x5H6x10I", signature, 62, 3, 0xFFFE, 9, 6, 0, 1, 1, 0, 4096, end, 0, end, 0, 0)
+    table = struct.pack("<2I", 0xFFFFFFFD, end)
+    directory = entry("Root Entry", 5, 1) + entry("EncryptedPackage", 2, free)
+    return header.ljust(512, b"\xff") + table.ljust(512, b"\xff") + directory.ljust(512, b"\0")
+
+
+@pytest.mark.parametrize("name", ["a.docx", "a.xlsx", "a.pptx"])
+def test_a_locked_office_file_says_that_it_needs_a_password(reading, name):
+    with pytest.raises(ReadError, match="needs a password"):
+        reading(name, encrypted_package())
+
+
+@pytest.mark.parametrize("name", ["a.odt", "a.ods"])
+def test_a_locked_opendocument_file_says_that_it_needs_a_password(reading, archive, name):
+    with pytest.raises(ReadError, match="needs a password"):
+        reading(archive(name, {"META-INF/manifest.xml": "<manifest><encryption-data/></manifest>"}))
+
+
+@pytest.mark.parametrize("name", ["a.docx", "a.xlsx", "a.pptx", "a.odt", "a.epub"])
+def test_an_archive_that_unpacks_past_the_limit_is_refused(reading, archive, monkeypatch, name):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", limits.MEGABYTE)
+    with pytest.raises(ReadError, match="unpacks to over the limit of 1 MB"):
+        reading(archive(name, {"content.xml": " " * 2 * limits.MEGABYTE}))

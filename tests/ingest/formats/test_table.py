@@ -1,0 +1,121 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ingest.formats import read
+from ingest.formats.writer import Writer
+from qa.errors import ReadError
+
+RECORDS = [{"Item": "Tea", "Price": "3"}, {"Item": "Cake", "Price": "4"}]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Item,Price\nTea,3\nCake,4",
+        "\ufeffItem;Price\r\nTea;3\r\nCake;4\r\n",
+        "sep=;\nItem;Price\nTea;3\nCake;4\n",
+        'Item\tPrice\n"Tea"\t3\nCake\t4\n',
+        "Menu, spring\n\nItem;Price\n;\nTea;3\n\nCake;4\n",
+        ",Menu,,\n,,,\n,Item, Price ,\n,Tea,3,\n,Cake,4,\n",
+        "Item,Price\nTea,3\nItem,Price\nCake,4\n",
+    ],
+)
+def test_a_table_saved_another_way_gives_the_same_rows(reading, text):
+    assert reading("a.csv", text).records == RECORDS
+
+
+def test_decimal_commas_do_not_split_a_semicolon_file(reading):
+    assert reading("a.csv", "Item;Price, net\nTea;3,50\nCake;4,20\n").records[1] == {
+        "Item": "Cake",
+        "Price, net": "4,20",
+    }
+
+
+def test_a_row_has_its_title_its_number_and_its_own_text(reading):
+    result = reading("a.csv", 'Menu,\n\nItem,Price\n"Tea\nin a pot",3\nCake,4\n')
+    assert [(row.caption, row.place) for row in result.rows] == [("Menu", "row 4"), ("Menu", "row 5")]
+    assert result.texts() == ["Menu,", '"Tea\nin a pot",3', "Cake,4"]
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        (
+            ',,"Years Ended March 31,",\n,2019,2018,2017',
+            [f"Years Ended March 31, {year}" for year in (2019, 2018, 2017)],
+        ),
+        (",2019,,2018,\n,Men,Women,Men,Women", ["2019 Men", "2019 Women", "2018 Men", "2018 Women"]),
+        (",,,Change,\n,2019,2018,$,%", ["2019", "2018", "Change $", "Change %"]),
+        ("Country,2019,2018", ["2019", "2018"]),
+        (",2019,2018\n,(in millions),", ["2019 (in millions)", "2018 (in millions)"]),
+    ],
+)
+def test_a_header_of_several_rows_gives_each_column_one_name(reading, header, names):
+    result = reading("a.csv", f"{header}\nSales{',$ 50' * len(names)}\nLoss{',(1.6)' * len(names)}\n")
+    assert [row.cells[1:] for row in result.rows] == [tuple((n, value) for n in names) for value in ("$ 50", "(1.6)")]
+
+
+def test_a_label_row_captions_the_rows_down_to_its_total(reading):
+    result = reading("a.csv", ",2019\nCurrent assets:,\nCash,5\nTotal current assets,5\nGoodwill,9\n")
+    assert [row.caption for row in result.rows] == ["Current assets:", "Current assets:", ""]
+
+
+def test_a_record_with_empty_cells_is_not_a_label(reading):
+    result = reading("a.csv", "Name,Age,Score\nAnn,30,1\nBo,,\nCy,41,2\n")
+    assert result.records[1] == {"Name": "Bo"}
+    assert result.rows[2].caption == ""
+
+
+def test_a_table_without_a_header_keeps_its_first_row(reading):
+    assert reading("a.csv", "Ann,2019,30\nBo,2020,41\n").rows[0].cells == (("", "Ann"), ("", "2019"), ("", "30"))
+
+
+def test_a_second_table_below_a_gap_has_its_own_header(reading):
+    result = reading("a.csv", "Item,Price\nTea,3\nCake,4\n\nStaff\nName,Age\nAnn,30\n")
+    assert result.records == [*RECORDS, {"Name": "Ann", "Age": "30"}]
+    assert result.rows[2].caption == "Staff"
+
+
+def test_the_last_row_of_a_long_table_keeps_its_names(reading):
+    result = reading("a.csv", "Part,Mass\n" + "".join(f"P{n},{n}.5\n" for n in range(500)))
+    assert (result.records[-1], result.rows[-1].place) == ({"Part": "P499", "Mass": "499.5"}, "row 501")
+
+
+def test_an_unclosed_quotation_mark_is_refused_with_its_line(reading):
+    with pytest.raises(ReadError, match="line 2 is never closed"):
+        reading("a.csv", 'Item,Price\n"Tea,3\nCake,4\n')
+
+
+grids = st.lists(st.lists(st.sampled_from(["", "", "a", "b:", "Total", "7", "2019", "—", "(in t)"]), max_size=5))
+
+
+@settings(derandomize=True, max_examples=400, deadline=None)
+@given(grid=grids)
+def test_any_grid_keeps_its_last_row_and_invents_no_value(checked, grid):
+    writer = Writer()
+    writer.table(grid, place="{row}")
+    result = checked(writer.content())
+    filled = [str(number) for number, row in enumerate(grid, 1) if any(row)]
+    assert [block.place for block in result.blocks[-1:]] == filled[-1:]
+    for row in result.rows:
+        assert [value for _, value in row.cells] == [cell for cell in grid[int(row.place) - 1] if cell]
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(
+    names=st.lists(st.text('ab ,;"é', min_size=1).map(lambda text: f"x{text}y"), min_size=1, max_size=6),
+    delimiter=st.sampled_from(",;\t"),
+)
+def test_values_come_back_as_a_spreadsheet_saved_them(tmp_path_factory, checked, names, delimiter):
+    records = [{"Name": name, "Count": str(count), "Town": "Ulm"} for count, name in enumerate(names)]
+    saved = io.StringIO()
+    writer = csv.DictWriter(saved, records[0], delimiter=delimiter)
+    writer.writeheader()
+    writer.writerows(records)
+    path = tmp_path_factory.mktemp("table") / "a.csv"
+    path.write_bytes(saved.getvalue().encode())
+    assert checked(read(path)).records == records
