@@ -18,8 +18,8 @@ def decode(data: bytes) -> str:
 
 
 def storable(text: str) -> str:
-    """Returns the text with plain newlines, and without NULs, byte order marks or lone surrogates."""
-    text = text.replace("\0", "").replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+    """Returns the text with plain newlines, and without NULs, a byte order mark or lone surrogates."""
+    text = text.replace("\0", "").removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     return _SURROGATE.sub("\ufffd", text)
 
 

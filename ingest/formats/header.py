@@ -34,6 +34,10 @@ def kind(cell: str) -> str:
     return "address" if _ADDRESS.fullmatch(cell) else "text"
 
 
+def names_year(cell: str) -> bool:
+    return kind(cell) != "figure" and bool(_YEAR.search(cell))
+
+
 def column_kinds(rows: Sequence[Cells]) -> list[str]:
     """The commonest kind of cell in each column, judged by the first rows."""
     columns = ([found for cell in column if (found := kind(cell))] for column in zip(*rows[:_SAMPLE], strict=True))
@@ -117,4 +121,4 @@ def _spread(row: list[str], below: list[str]) -> list[str]:
 
 
 def _siblings(name: str, other: str) -> bool:
-    return bool(name and other) and bool(_YEAR.search(name)) == bool(_YEAR.search(other))
+    return bool(name and other) and names_year(name) == names_year(other)

@@ -8,7 +8,7 @@ from statistics import median_high
 from ingest import limits
 from ingest.content import Block
 from ingest.formats.characters import one_line
-from ingest.formats.header import column_kinds, column_names, header_depth, kind
+from ingest.formats.header import column_kinds, column_names, header_depth, kind, names_year
 from qa.errors import ReadError
 
 _LONGEST_CAPTION = 200
@@ -74,23 +74,30 @@ def table_blocks(
 
 
 def _tables(rows: Sequence[Row]) -> Iterator[list[Row]]:
-    """Leaves out empty rows, and starts another table where a gap is followed by a new header."""
+    """Leaves out empty rows, and starts another table at each new header."""
     filled = [row for row in rows if any(row.cells)]
     start, figures = 0, False
     for index, row in enumerate(filled):
-        if figures and row.number > filled[index - 1].number + 1 and _starts_table(filled[index : index + 6]):
+        if figures and _may_start_table(row, filled[index - 1]) and _starts_table(filled[index : index + 8]):
             yield filled[start:index]
             start, figures = index, False
         figures = figures or any(kind(cell) == "figure" for cell in row.cells[1:])
     yield filled[start:]
 
 
+def _may_start_table(row: Row, above: Row) -> bool:
+    """After a gap, or where the row names another period over the figures."""
+    unlabelled = not row.cells[0] or row.cells[0].startswith("(")
+    return row.number > above.number + 1 or (unlabelled and any(map(names_year, row.cells)))
+
+
 def _starts_table(rows: list[Row]) -> bool:
     grid = [row.cells for row in _squared(rows[_preamble_length(rows) :])]
-    if len(grid) < 2 or len(grid[0]) < 2 or not header_depth(grid):
+    if len(grid) < 2 or len(grid[0]) < 2 or not (depth := header_depth(grid)):
         return False
-    over_figures = [cell for cell, column in zip(grid[0], column_kinds(grid[1:]), strict=True) if column == "figure"]
-    return bool(over_figures) and all(kind(cell) in ("text", "date") for cell in over_figures)
+    columns = zip(column_names(grid[:depth]), column_kinds(grid[depth:]), strict=True)
+    over_figures = [name for name, column in columns if column == "figure"]
+    return bool(over_figures) and all(kind(name) in ("text", "date") for name in over_figures)
 
 
 def _preamble_length(rows: list[Row]) -> int:
@@ -147,9 +154,11 @@ def _is_statement(names: list[str], body: Sequence[Sequence[str]]) -> bool:
 
 def _is_label(cells: Sequence[str], in_statement: bool) -> bool:
     """Tells a label for the rows below from a record whose other cells happen to be empty."""
-    text = cells[0]
-    if len(cells) < 2 or not 0 < len(text) <= _LONGEST_CAPTION or _lone_text(cells) != text or kind(text) == "figure":
+    text = _lone_text(cells)
+    if len(cells) < 2 or not 0 < len(text) <= _LONGEST_CAPTION or kind(text) in ("figure", ""):
         return False
+    if not cells[0]:
+        return in_statement and kind(text) == "text" and names_year(text)
     if any(cells[1:]):
         return len(cells) > 2 and all(cells)
     return in_statement or text.endswith(":")

@@ -80,6 +80,11 @@ def test_a_second_table_below_a_gap_has_its_own_header(reading):
     assert result.rows[2].caption == "Staff"
 
 
+def test_a_header_for_another_year_renames_the_columns_below_it(reading):
+    result = reading("a.csv", ",Fiscal 2019,\n,Q1,Q2\nSales,5,6\n,Fiscal 2018,\n,Q1,Q2\nSales,3,4\n")
+    assert result.records[1:] == [{"": "Sales", "Fiscal 2018 Q1": "3", "Fiscal 2018 Q2": "4"}]
+
+
 def test_the_last_row_of_a_long_table_keeps_its_names(reading):
     result = reading("a.csv", "Part,Mass\n" + "".join(f"P{n},{n}.5\n" for n in range(500)))
     assert (result.records[-1], result.rows[-1].place) == ({"Part": "P499", "Mass": "499.5"}, "row 501")
