@@ -22,6 +22,8 @@ FUNCTION_WORDS = frozenset(
 NEGATION = re.compile(r"no|not|never|none|nor|neither|cannot|without|nothing|nobody|\w+n['’]t", re.IGNORECASE)
 
 _ITEM = r"(?:[-*+•◦▪]|\d{1,3}[.)])[ \t]"
+ITEM = re.compile(rf"^[ \t]*{_ITEM}", re.MULTILINE)
+"""The mark that opens an item of a list."""
 _BREAK = re.compile(rf"(?<![.!?])[.!?]++[\"'”’)\]]*+(?=\s)|[。！？]++[”」』]?|\n(?=[ \t]*+(?:\n|{_ITEM}))|:(?=\n)")
 _NOT_AN_END = re.compile(
     r"(?:\b(?:[A-Z]|(?:[A-Za-z]\.)+[A-Za-z]|(?i:mr|mrs|ms|dr|prof|st|mt|vs?|al|figs?|eq|approx|cf|ca|jr|sr|pp?|vol)"

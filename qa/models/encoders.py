@@ -27,7 +27,9 @@ class _Encoder:
     def __init__(self, tokenizer: Tokenizer, card: Card, forward: Forward) -> None:
         tokenizer.no_padding()
         tokenizer.no_truncation()
-        tokenizer.encode_special_tokens = True
+        self._fitting = Tokenizer.from_str(tokenizer.to_str())
+        self._fitting.enable_truncation(card.window)
+        tokenizer.encode_special_tokens = self._fitting.encode_special_tokens = True
         self._tokenizer, self._card, self._forward = tokenizer, card, forward
 
     @classmethod
@@ -48,14 +50,6 @@ class _Encoder:
 
     def count(self, text: str) -> int:
         return len(self._split(text))
-
-    def _encode_pair(self, first: str, second: str) -> Encoding:
-        """Fits both in the window. A part is cut only past half of it."""
-        one, two = self._split(first), self._split(second)
-        room = self._card.window - self._tokenizer.num_special_tokens_to_add(True)
-        one.truncate(max(room // 2, room - len(two)))
-        two.truncate(room - len(one))
-        return self._tokenizer.post_process(one, two)
 
 
 class Embedder(_Encoder):
@@ -78,10 +72,7 @@ class Embedder(_Encoder):
         return vector
 
     def _embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        encodings = [self._split(text) for text in texts]
-        for encoding in encodings:
-            encoding.truncate(self._card.window - self._tokenizer.num_special_tokens_to_add(False))
-        return np.array(self._forward([self._tokenizer.post_process(each) for each in encodings]), dtype=np.float32)
+        return np.array(self._forward([self._fitting.encode(text) for text in texts]), dtype=np.float32)
 
 
 class Reranker(_Encoder):
@@ -89,7 +80,7 @@ class Reranker(_Encoder):
 
     def score(self, question: str, texts: Sequence[str]) -> list[float]:
         """A logit per text: about 10 for one that answers the question, -11 for one on another subject."""
-        return [float(row[0]) for row in self._forward([self._encode_pair(question, text) for text in texts])]
+        return [float(row[0]) for row in self._forward([self._fitting.encode(question, text) for text in texts])]
 
 
 @dataclass(frozen=True)
@@ -105,7 +96,7 @@ class Entailer(_Encoder):
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
         """Takes pairs of premise and claim."""
-        rows = self._forward([self._encode_pair(premise, claim) for premise, claim in pairs])
+        rows = self._forward([self._fitting.encode(premise, claim) for premise, claim in pairs])
         named = (dict(zip(self._card.labels, np.exp(log_softmax(row)).tolist(), strict=True)) for row in rows)
         return [Verdict(chances["entailment"], chances["contradiction"]) for chances in named]
 
@@ -129,7 +120,7 @@ class Reader(_Encoder):
 
     def read(self, question: str, texts: Sequence[tuple[str, int]]) -> list[list[Span]]:
         """The likeliest spans of each text, best first. A text comes with the offset at which answers may begin."""
-        encodings = [self._encode_pair(question, text) for text, _ in texts]
+        encodings = [self._fitting.encode(question, text) for text, _ in texts]
         outputs = self._forward(encodings)
         return [self._spans(e, logits, first) for e, logits, (_, first) in zip(encodings, outputs, texts, strict=True)]
 

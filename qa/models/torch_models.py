@@ -87,6 +87,6 @@ class TorchDecoder:
             self._cache.crop(-surplus)
         with torch.inference_mode():
             output = self._model(
-                torch.tensor([ids], device=self._device), past_key_values=self._cache, logits_to_keep=last
+                torch.tensor([ids], device=self._device), cache=self._cache, logits_to_keep=last
             )
         return np.asarray(output.logits[0, -last:].float().cpu().numpy())

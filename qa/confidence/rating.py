@@ -1,0 +1,88 @@
+"""The confidence of an answer, and what else its reader should be told."""
+
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from qa.confidence.calibration import Calibration, Signals
+from qa.confidence.flags import CHECK
+from qa.confidence.signals import sources_of
+from qa.confidence.words import Word, words_of
+from qa.evidence.excerpts import Evidence
+from qa.question import Question
+
+ENGLISH_ONLY = "The models read English only, so this is just the sentence that shares most words with the question."
+_UNCALIBRATED = "Uncalibrated: no calibration was fitted for these models, so the confidence is a rough guide."
+
+
+@dataclass(frozen=True)
+class Rating:
+    confidence: float
+    worth_showing: float
+    """The confidence before the limits that call for a flag but not for silence."""
+    calibrated: bool
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Rater:
+    calibration: Calibration
+    fitted: bool
+    """Whether the calibration was fitted for the models in use."""
+
+    def prospect(self, evidence: Evidence) -> float:
+        """The chance of a right answer, before the generator has run."""
+        return self._chance(evidence, evidence.signals, "evidence")
+
+    def rate(self, question: Question, evidence: Evidence, signals: Signals, words: list[Word], quoted: bool) -> Rating:
+        chance = self._chance(evidence, signals, None if self.fitted else "independent")
+        limits, notes = [chance], []
+        if evidence.rivals:
+            names = ", ".join(PurePath(rival.passage.document).name for rival in evidence.rivals)
+            notes.append(f"Your documents disagree: see also {names}.")
+            # A rival lowers the fitted chance, yet a disagreement is just what a reader needs to see.
+            chance = max(chance, self._chance(evidence, {**signals, **_unrivalled(signals)}, "independent"))
+            limits.append(0.5)
+        if evidence.computed:
+            limits.append(1 - CHECK - 0.05)
+            looked_up = evidence.focus is not None
+            notes.append(
+                "The question seems to need arithmetic, and this is only a figure from the table."
+                if looked_up
+                else "Worked out by comparing figures in the table."
+            )
+        if evidence.route == "foreign":
+            limits.append(0.5)
+            notes.append(ENGLISH_ONLY)
+        if not quoted and (
+            any(word.is_invented and not word.asked for word in words)
+            or (signals["agreement"] < 0.5 and signals["entailed"] < 0.5)
+        ):
+            limits.append(0.35)
+        if evidence.route not in ("summary", "foreign") and (absent := _absent_premises(question, evidence)):
+            notes.append(f"The cited text does not mention {', '.join(absent)}, which the question takes as given.")
+            limits.append(1 - CHECK - 0.05)
+        if not self.fitted:
+            notes.append(_UNCALIBRATED)
+        calibrated = self.fitted and evidence.route in self.calibration.parts
+        return Rating(min(limits), chance, calibrated, tuple(notes))
+
+    def _chance(self, evidence: Evidence, signals: Signals, variant: str | None) -> float:
+        parts = self.calibration.parts
+        if part := parts.get(f"{evidence.route}.{variant}") or parts.get(evidence.route):
+            return part(signals)
+        # No labelled summaries exist to fit on. Their words are the document's, so what is open is how typical they are.
+        return min(0.95, 0.6 + 0.5 * max(0.0, signals["typicality"]))
+
+
+def _unrivalled(signals: Signals) -> dict[str, float]:
+    return {name: 5.0 for name in ("rival_lead", "relevance_lead", "cell_lead") if name in signals}
+
+
+def _absent_premises(question: Question, evidence: Evidence) -> list[str]:
+    """The names and numbers of the question that the evidence lacks."""
+    words = words_of(question.text, sources_of(evidence), "")
+    names_count = not question.text.istitle() and not question.text.isupper()
+    absent = [word for word in words if word.is_invented and (word.is_number or (names_count and word.start))]
+    if evidence.computed or evidence.route == "verdict":
+        absent = [word for word in absent if not word.is_number]
+    return list(dict.fromkeys(question.text[word.start : word.end] for word in absent))

@@ -1,0 +1,58 @@
+"""The signals that exist only once an answer is written."""
+
+import math
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from qa.confidence.words import Word
+from qa.evidence.excerpts import Evidence
+from qa.generation.tokens import Token
+from qa.models.encoders import Entailer
+from qa.text import share, stems, terms
+
+OF_THE_GENERATOR = frozenset({"mean_log_probability", "least_probability"})
+"""These mean something else for every generator."""
+AFTER_WRITING = OF_THE_GENERATOR | {
+    "agreement",
+    "generator_agrees",
+    "unsupported",
+    "invented",
+    "entailed",
+    "contradicted",
+    "answer_length",
+    "decided",
+}
+
+
+def sources_of(evidence: Evidence) -> str:
+    """The whole passages behind the evidence, with their titles and file names."""
+    passages = dict.fromkeys(excerpt.passage for excerpt in evidence.excerpts)
+    return "\n".join(f"{PurePath(passage.document).stem}\n{passage.searchable}" for passage in passages)
+
+
+def agreement(text: str, evidence: Evidence) -> float:
+    """How much of the proposed answer the text states. A table's cell must be there character for character."""
+    if evidence.route == "table":
+        return float("".join(evidence.proposal.split()) in "".join(text.split()) and stems(evidence.proposal) <= stems(text))
+    return share(terms(evidence.proposal) or stems(evidence.proposal), stems(text))
+
+
+def written_signals(
+    tokens: Sequence[Token], words: Sequence[Word], evidence: Evidence, entailer: Entailer
+) -> dict[str, float]:
+    """What the generator's own sentence says about the answer."""
+    text = "".join(token.text for token in tokens)
+    premise = " ".join(each.passage.lead + each.widened(before=1).text for each in evidence.excerpts)
+    (verdict,) = entailer.judge([(premise, text)])
+    content = [word for word in words if word.is_content]
+    logs = [math.log(max(token.probability, 1e-6)) for token in tokens] or [-10.0]
+    return {
+        "agreement": agreement(text, evidence),
+        "unsupported": sum(not word.supported for word in content) / max(1, len(content)),
+        "invented": any(word.is_invented for word in words),
+        "entailed": verdict.entailed,
+        "contradicted": verdict.contradicted,
+        "answer_length": math.log(1 + len(words)),
+        "mean_log_probability": sum(logs) / len(logs),
+        "least_probability": math.exp(min(logs)),
+    }

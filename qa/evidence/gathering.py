@@ -1,0 +1,125 @@
+"""Chooses how to gather evidence, by the kind of question and by what the search found."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from qa.evidence import facts, hops, summaries, tables
+from qa.evidence.excerpts import Coverage, Evidence
+from qa.evidence.explanations import explanation_evidence, foreign_evidence, steps_evidence
+from qa.evidence.rankings import asks_for_ranking, ranking_evidence
+from qa.evidence.verdicts import verdict_evidence
+from qa.index.records import Passage
+from qa.language import is_english
+from qa.models.encoders import Entailer, Reader
+from qa.question import Question
+from qa.retrieval import Retriever
+from qa.text import terms
+
+_OFF_TOPIC = -10.5
+"""The reranker gives about -11 to a passage that has nothing to do with the question."""
+_READER_SURE = 1.0
+
+
+def why_missing(question: Question) -> tuple[str, ...]:
+    """What a user could do about a question that found no evidence, if anything."""
+    if not is_english(question.text):
+        return ("The models read English only.",)
+    if question.kind == "summary":
+        return ("To summarise a document, name its file or limit the question to it.",)
+    return ()
+
+
+@dataclass(frozen=True)
+class Gatherer:
+    retriever: Retriever
+    reader: Reader
+    entailer: Entailer
+
+    def search(self, question: Question, paths: Sequence[str] | None) -> tuple[Question, list[Passage]]:
+        """The question with its typing mistakes mended, and the passages for it."""
+        query, passages = self.retriever.retrieve(question.query, paths)
+        for typed, meant in zip(question.query.split(), query.split(), strict=True):
+            if typed != meant:
+                question = replace(question, text=question.text.replace(typed, meant))
+        return question, passages
+
+    def gather(self, question: Question, passages: Sequence[Passage], paths: Sequence[str] | None) -> Evidence | None:
+        """None if evidence is plainly missing."""
+        index, reranker = self.retriever.index, self.retriever.reranker
+        if not passages:
+            return None
+        if question.kind == "summary":
+            documents = summaries.meant_documents(question, index, paths, passages)
+            if documents is not None:
+                few = len(documents) <= summaries.MOST_DOCUMENTS
+                return summaries.summary_evidence(documents, index) if few else None
+        if not is_english(question.text) or not (passages[0].cells or is_english(passages[0].text)):
+            return foreign_evidence(question, passages)
+        if passages[0].score < _OFF_TOPIC and paths is None:
+            return None
+        if question.kind == "yes_no":
+            return verdict_evidence(question, passages, reranker, self.entailer)
+        if question.kind == "steps":
+            return steps_evidence(question, passages, index.store)
+        if question.kind == "comparison":
+            passages = self._with_both_sides(question, passages, paths)
+        if question.kind in ("fact", "definition", "reason") or (question.kind == "topic" and passages[0].cells):
+            evidence = self._short(question, passages, paths)
+            if evidence:
+                return evidence
+        return explanation_evidence(question, passages, reranker, index.store)
+
+    def _short(self, question: Question, passages: Sequence[Passage], paths: Sequence[str] | None) -> Evidence | None:
+        """A span or a cell. None if the question needs whole sentences."""
+        readings = facts.read(question, passages, self.reader, self.retriever.reranker)
+        if evidence := self._from_table(question, passages, readings, paths):
+            return evidence
+        if not readings:
+            return None
+        best = readings[0]
+        if question.kind != "fact" and best.margin < _READER_SURE:
+            return None
+        if best.span.is_in_list and re.search(r"\b(?:are|were)\b", question.text) and question.expects is None:
+            return None
+        second = hops.link(question, best, passages, self.retriever, paths)
+        if second and (joined := hops.read_together(question, best.span.passage, second, self.reader, self.retriever)):
+            if joined[0].margin > best.margin - 2:
+                other = second if joined[0].span.passage == best.span.passage else best.span.passage
+                rest = [each for each in readings[1:] if each.span.passage != second]
+                return facts.fact_evidence(question, [joined[0], *rest], passages, other)
+        return facts.fact_evidence(question, readings, passages)
+
+    def _from_table(
+        self, question: Question, passages: Sequence[Passage], readings: Sequence[facts.Reading], paths: Sequence[str] | None
+    ) -> Evidence | None:
+        """A row wins over prose if it is more relevant, or if it names as much of the question and prose has no answer."""
+        rows = [passage for passage in passages if passage.cells]
+        if not rows or question.kind == "reason":
+            return None
+        ranked = tables.cells(question, rows, readings)
+        row, coverage = ranked[0].row, Coverage(question.terms, passages)
+        prose = next((each for each in readings if not each.span.passage.cells), None)
+        if prose and prose.span.passage.score > rows[0].score - 2:
+            ahead = coverage(row.text) - coverage(prose.span.widened().text)
+            if ahead + 0.03 * (rows[0].score - prose.span.passage.score) - 0.03 * prose.margin < 0:
+                return None
+        elif not prose and not passages[0].cells:
+            return None
+        if asks_for_ranking(question, row):
+            table = self.retriever.index.store.passages(row.document, row.section)
+            if table and (evidence := ranking_evidence(question, table, passages)):
+                return evidence
+            return replace(tables.table_evidence(question, ranked, readings, passages), computed=True)
+        if question.kind == "definition" and question.terms <= terms(row.cells[0][1]):
+            return None
+        return tables.table_evidence(question, ranked, readings, passages)
+
+    def _with_both_sides(self, question: Question, passages: Sequence[Passage], paths: Sequence[str] | None) -> list[Passage]:
+        """Puts the best passage for each thing compared among the first, as one search may find only one of them."""
+        leading = list(passages[:2])
+        for side in question.compared:
+            found = self.retriever.retrieve(f"what is {side}", paths, 6)[1][:1]
+            if found and all(found[0].searchable != each.searchable for each in leading):
+                leading.append(replace(found[0], score=min(found[0].score, passages[0].score) - 1))
+        return leading + [p for p in passages if all(p.searchable != each.searchable for each in leading)]
