@@ -2,6 +2,7 @@
 
 from ingest.scan import Problem
 from ingest.sync import Report, add_documents, add_text, reindex
-from ingest.watch import watch
+from ingest.uploads import add_upload
+from ingest.watch import changes
 
-__all__ = ["Problem", "Report", "add_documents", "add_text", "reindex", "watch"]
+__all__ = ["Problem", "Report", "add_documents", "add_text", "add_upload", "changes", "reindex"]

@@ -93,7 +93,9 @@ def _prose(text: str, blocks: list[Block], room: int, embedder: Embedder) -> Ite
                 # Only blank space may lie between blocks that share a passage: other text there is left out on purpose.
                 full = full or bool(size and text[end:first].strip())
             else:
-                full = len(body) > _LONGEST and size + (last - first) / 2 > aim and block.end - first > _STANDS_ALONE / 2
+                full = (
+                    len(body) > _LONGEST and size + (last - first) / 2 > aim and block.end - first > _STANDS_ALONE / 2
+                )
             if size and (full or tokens + count > room or last - start > _LONGEST * 1.2):
                 yield start, end
                 size = 0

@@ -2,14 +2,17 @@
 
 import os
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ingest.formats import supports
+from qa.errors import InputError
 from qa.index.database import FILE
 from qa.index.selection import matches
 from qa.text import storable
+
+PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,14 @@ class Scan:
     empty: list[str] = field(default_factory=list)
 
 
-def scan(paths: Sequence[str | os.PathLike[str]], include: Sequence[str], exclude: Sequence[str]) -> Scan:
+def scan(paths: Iterable[PathLike | Iterable[PathLike]], include: Sequence[str], exclude: Sequence[str]) -> Scan:
     """Leaves out hidden files and folders, Office lock files and indexes. The globs apply inside folders."""
     found = Scan()
-    for path in dict.fromkeys(Path(each).expanduser().resolve() for each in paths):
+    named = [path for each in paths for path in ([each] if isinstance(each, str | os.PathLike) else each)]
+    if "" in named:
+        raise InputError("An empty path names nothing to ingest. Use . for the working folder.")
+    include, exclude = ([globs] if isinstance(globs, str) else globs for globs in (include, exclude))
+    for path in dict.fromkeys(Path(os.path.realpath(Path(each).expanduser())) for each in named):
         if not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises where access is denied
             _take(str(path), found)
             continue

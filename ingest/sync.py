@@ -11,7 +11,7 @@ from ingest.formats import markdown
 from ingest.isolation import IsolatedReader
 from ingest.limits import FILE_BYTES
 from ingest.passages import refit, split
-from ingest.scan import Found, Problem, Scan, scan
+from ingest.scan import Found, PathLike, Problem, Scan, scan
 from qa.errors import InputError, ReadError
 from qa.index.index import Index, recorded_name
 from qa.index.records import Document, Passage
@@ -19,7 +19,6 @@ from qa.index.store import Embed
 from qa.models.encoders import Embedder
 from qa.text import storable
 
-PathLike = str | os.PathLike[str]
 Progress = Callable[[str, float], None]
 """Is told the document in hand, and the share of the work that is done."""
 
@@ -50,8 +49,8 @@ def add_documents(
     Each document is stored wholly or not at all, and a file that cannot be read fails alone.
     """
     with index.writing() as store, IsolatedReader() as reader:
-        found = scan(flatten(paths), as_list(include), as_list(exclude))
-        known = {document.path: document for document in store.documents()}
+        found = scan(paths, include, exclude)
+        known = {document.document: document for document in store.documents()}
         report = Report(skipped=found.skipped, failed=found.failed)
         work = {}
         for path, file in found.files.items():
@@ -89,24 +88,18 @@ def add_text(index: Index, name: str, text: str) -> Report:
     return report
 
 
-def reindex(index: Index, embedder: str | None = None) -> None:
+def reindex(index: Index, embedder: str | None = None, progress: Progress | None = None) -> None:
     """Embeds the stored text again, with another embedder if one is named. No file is read."""
     name = recorded_name(embedder) if embedder else index.embedder_name
     model = Embedder.load(name)
     with index.writing() as store, store.database.transaction(write=True):
         for document in store.documents():
-            passages = store.passages(document.path)
+            passages = store.passages(document.document)
             if (fitted := [part for passage in passages for part in refit(passage, model)]) != passages:
-                store.put(document, store.text(document.path), fitted, model.embed_passages)
-        store.reembed(name, model.embed_passages)
-
-
-def flatten(paths: Iterable[PathLike | Iterable[PathLike]]) -> list[PathLike]:
-    return [path for each in paths for path in ([each] if isinstance(each, str | os.PathLike) else each)]
-
-
-def as_list(patterns: Sequence[str]) -> list[str]:
-    return [patterns] if isinstance(patterns, str) else list(patterns)
+                store.put(document, store.text(document.document), fitted, model.embed_passages)
+        for done in store.reembed(name, model.embed_passages):
+            if progress:
+                progress("embedding", done)
 
 
 class _Meter:
@@ -147,7 +140,7 @@ def _sync_file(
             return
         passages: Iterable[Passage]
         if twin := store.with_digest(document.digest):
-            text, passages = store.text(twin.path), store.passages(twin.path)
+            text, passages = store.text(twin.document), store.passages(twin.document)
         else:
             content = reader.read(Path(path))
             text, passages = content.text, split(path, content, index.embedder) if content.blocks else []
@@ -173,9 +166,9 @@ def _embed_with(index: Index) -> Embed:
 
 def _note(report: Report, outcome: list[str], document: Document) -> None:
     if document.state == "empty":
-        report.skipped.append(Problem(document.path, _NO_TEXT))
+        report.skipped.append(Problem(document.document, _NO_TEXT))
     else:
-        outcome.append(document.path)
+        outcome.append(document.document)
 
 
 def _digest(path: Path, found: Found) -> str:

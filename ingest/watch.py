@@ -1,33 +1,25 @@
-"""Ingests again whenever files change."""
+"""Notices when files change."""
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
 
-from ingest.scan import scan
-from ingest.sync import PathLike, Progress, Report, add_documents, as_list, flatten
-from qa.index.index import Index
+from ingest.scan import PathLike, scan
 
 
-def watch(
-    index: Index,
-    *paths: PathLike | Iterable[PathLike],
-    include: Sequence[str] = (),
-    exclude: Sequence[str] = (),
-    progress: Progress | None = None,
-    interval: float = 1,
-) -> Iterator[Report]:
-    """Yields a report at once, and another after each change has settled, without end.
+def changes(
+    *paths: PathLike | Iterable[PathLike], include: Sequence[str] = (), exclude: Sequence[str] = (), interval: float = 1
+) -> Iterator[None]:
+    """Yields at once, and again after each change has settled, without end. Call `add_documents` each time.
 
     It polls, which also works on network drives and on drives that come and go.
     """
-    named = flatten(paths)
-    synced = previous = None
+    seen = previous = None
     while True:
         started = time.monotonic()
-        current = scan(named, as_list(include), as_list(exclude))
+        current = scan(paths, include, exclude)
         pause = max(interval, 5 * (time.monotonic() - started))
-        if synced is None or (current != synced and current == previous):
-            yield add_documents(index, named, include=include, exclude=exclude, progress=progress)
-            synced = current
+        if seen is None or (current != seen and current == previous):
+            yield
+            seen = current
         previous = current
         time.sleep(pause)

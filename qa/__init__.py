@@ -2,6 +2,7 @@
 
 from qa.answer import Answer, Citation
 from qa.answerer import Answerer
+from qa.checker import Check, check
 from qa.errors import CandorError, InputError, ModelError, StoreError
 from qa.generation.language_model import LanguageModel
 from qa.generation.sampling import Sampling
@@ -20,6 +21,7 @@ __all__ = [
     "Answer",
     "Answerer",
     "CandorError",
+    "Check",
     "Citation",
     "Document",
     "Generation",
@@ -33,4 +35,5 @@ __all__ = [
     "Sampling",
     "StoreError",
     "Token",
+    "check",
 ]

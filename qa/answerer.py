@@ -17,6 +17,7 @@ from qa.confidence.rating import Rater
 from qa.confidence.signals import sources_of
 from qa.confidence.words import words_of
 from qa.errors import InputError
+from qa.evidence.excerpts import Evidence
 from qa.evidence.gathering import Gatherer, why_missing
 from qa.generation.language_model import LanguageModel
 from qa.generation.sampling import Sampling, check_length
@@ -29,7 +30,7 @@ from qa.prompt import build_prompt
 from qa.question import Question
 from qa.retrieval import Retriever
 from qa.settings import CAUTION, Models
-from qa.streams import finished
+from qa.streams import finished, then_result
 from qa.writing import MAX_TOKENS, Writer
 
 if TYPE_CHECKING:
@@ -81,9 +82,19 @@ class Answerer:
         )
         return Gatherer(self.retriever, Reader.load(names.reader), Entailer.load(names.entailer))
 
+    def with_caution(self, caution: float) -> "Answerer":
+        return Answerer(
+            self.index, self._given_model, caution=caution, models=self.models, calibration=self._calibration
+        )
+
     def load(self) -> None:
         """Loads every model now, so that no question has to wait for them."""
         _ = self._gatherer, self.index.embedder, self.retriever.reranker, self.model
+
+    def warm_up(self) -> None:
+        """Has the generator read the fixed start of the prompt, which otherwise delays the first answer."""
+        self.load()
+        self.model.next_logits(build_prompt(Question.parse("Why?"), Evidence("fact", ()), self.model, MAX_TOKENS).ids)
 
     def ask(
         self, question: str, *, sampling: Sampling = Sampling(), only: Only = None, max_tokens: int | None = None
@@ -105,8 +116,7 @@ class Answerer:
 
         `opening` holds token ids, from earlier tokens and their alternatives, for the answer to continue from.
         """
-        answer = yield from self._answer(question, sampling, only, max_tokens, opening)
-        yield answer
+        return then_result(self._answer(question, sampling, only, max_tokens, opening))
 
     def _answer(
         self, asked: str, sampling: Sampling, only: Only, max_tokens: int | None, opening: Sequence[int]
@@ -138,7 +148,9 @@ class Answerer:
         signals = {name: float(value) for name, value in (evidence.signals | draft.signals).items()}
         words = words_of(draft.text, sources_of(evidence), question.text)
         rating = rater.rate(question, evidence, signals, words, draft.quoted)
-        answer = replace(answer, confidence=rating.confidence, prompt=prompt.text, route=evidence.route, signals=signals)
+        answer = replace(
+            answer, confidence=rating.confidence, prompt=prompt.text, route=evidence.route, signals=signals
+        )
         if draft.text.strip() and (rating.worth_showing >= self.caution or opening):
             marks = list(mark_words(words, draft.tokens, evidence, signals, rating.confidence, draft.quoted))
             cited = dict.fromkeys(each.passage for each in (*evidence.excerpts, *evidence.rivals))

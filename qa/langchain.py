@@ -22,7 +22,10 @@ class PassageRetriever(BaseRetriever):
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, k: int | None = None
     ) -> list[Document]:
         return [
-            Document(each.text, metadata={"source": each.document, "page": each.page, "place": each.place, "score": each.score})
+            Document(
+                each.text,
+                metadata={"source": each.document, "page": each.page, "place": each.place, "score": each.score},
+            )
             for each in self.retriever.search(query, self.k if k is None else k, self.only)
         ]
 

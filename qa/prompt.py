@@ -68,8 +68,8 @@ def _messages(examples: list[tuple[str, str, str]], evidence: str, question: str
 
 def _shown(excerpt: Excerpt, evidence: Evidence, question: Question) -> str:
     text, focus = excerpt.text.replace("**", "\0\0"), evidence.focus
-    # A table's cell is left unmarked, which makes the generator a second opinion on it.
-    if focus and evidence.route == "fact" and focus.overlaps(excerpt):
+    # A table's cell is left unmarked, which makes the generator a second opinion, and so is the reader's pick of two.
+    if focus and evidence.route == "fact" and not question.offers_choice and focus.overlaps(excerpt):
         start, end = max(0, focus.start - excerpt.start), focus.end - excerpt.start
         text = f"{text[:start]}**{text[start:end]}**{text[end:]}"
     text = " ".join(text.replace("\0", "").split())

@@ -7,7 +7,9 @@ from typing import Literal
 from qa.errors import InputError
 from qa.text import WORD, is_content, storable, terms
 
-Kind = Literal["fact", "definition", "reason", "list", "yes_no", "steps", "explanation", "comparison", "summary", "topic"]
+Kind = Literal[
+    "fact", "definition", "reason", "list", "yes_no", "steps", "explanation", "comparison", "summary", "topic"
+]
 Expected = Literal["number", "time", "name"]
 
 LONGEST = 1000
@@ -15,7 +17,9 @@ LONGEST = 1000
 
 _AUXILIARY = r"(?:is|are|was|were|do|does|did|can|could|may|must|should|shall|will|would|has|have|had|am)(?:n['’]?t)?"
 _ASKING = re.compile(r"\b(?:what|when|where|which|who|whom|whose|why|how)\b")
-_WHOLE = r"(?:document|doc|file|text|paper|article|report|study|story|book|manual|handbook|page|pdf|review|\S+\.\w{2,4})s?"
+_WHOLE = (
+    r"(?:document|doc|file|text|paper|article|report|study|story|book|manual|handbook|page|pdf|review|\S+\.\w{2,4})s?"
+)
 _POLITE = r"^(?:(?:please|can you|could you|would you|briefly|tell me(?= (?:wh|how|if))|do you know)[, ]+)+"
 
 _COMMAND = re.compile(
@@ -31,13 +35,16 @@ _KINDS: tuple[tuple[Kind, str], ...] = (
         rf"(?: (?:of|in)\b|\W*$)|^what(?:['’]s| is| are) (?:this|these|it|.*\b{_WHOLE}(?: on .*)?) about\W*$"
         rf"|^what does (?:this|the) {_WHOLE} (?:say|cover)\W*$",
     ),
-    ("comparison", r"^(?:compare|contrast)\b|\bdifferences? between\b|^how (?:do|does|is|are) .*\b(?:differ|compare)"
-     r"|^(?!wh|how|is |are |do|did|can)[^?]{,60} (?:vs\.?|versus) "),
+    (
+        "comparison",
+        r"^(?:compare|contrast)\b|\bdifferences? between\b|^how (?:do|does|is|are) .*\b(?:differ|compare)"
+        r"|^(?!wh|how|is |are |do|did|can)[^?]{,60} (?:vs\.?|versus) ",
+    ),
     (
         "steps",
         r"\bhow (?:do|can|should|would) i\b|\bhow to\b(?<=^how to)|^how (?:do|does) (?:one|you|we)\b|\b(?:the|what) steps\b"
         r"|^steps\b|\b(?:procedure|instructions) (?:for|to|on)\b|\bwhat (?:do|should|can) (?:i|we) do\b"
-        r"|\bwhere (?:do|can) i\b|[.,] how to\b",
+        r"|\bwhere (?:do|can) i\b|[.,] how to\b|^why .*\b(?:not work|n['’]t work)|^why won['’]t\b|\bnot working\W*$",
     ),
     ("explanation", r"^(?:explain|describe|discuss|tell me about|walk me through)\b|^how (?:do|does|did) .* work\W*$"),
     ("list", r"^(?:list|enumerate)\b"),
@@ -67,6 +74,12 @@ class Question:
         return terms(self.text)
 
     @property
+    def offers_choice(self) -> bool:
+        """Whether the answer is one of two things that the question names."""
+        wording = self.text.lower()
+        return " or " in wording and bool(re.match(rf"{_AUXILIARY} |.*\b(?:which|who)\b[^,:]*[,:]", wording))
+
+    @property
     def query(self) -> str:
         """The question as a search engine knows questions: "Explain tides" becomes "what is tides"."""
         subject = re.sub(_POLITE, "", self.text, flags=re.IGNORECASE)
@@ -79,7 +92,9 @@ class Question:
     def compared(self) -> list[str]:
         """The two things that a comparison sets side by side, if its wording tells them apart."""
         wording = re.sub(r"(?i)^.*?\b(?:between|compare|contrast|how (?:do|does|is|are)) (?=.)", "", self.text, count=1)
-        parts = re.split(r"(?i) (?:differ(?:ent)? from|compared? (?:to|with)|and|with|to|vs\.?|versus) ", wording, maxsplit=1)
+        parts = re.split(
+            r"(?i) (?:differ(?:ent)? from|compared? (?:to|with)|and|with|to|vs\.?|versus) ", wording, maxsplit=1
+        )
         return [re.sub(r"(?i) (?:differ|compare)\w*\W*$|\W+$", "", part) for part in parts] if len(parts) == 2 else []
 
     @property
@@ -98,7 +113,9 @@ class Question:
         verb, *words = " ".join(clauses[asking:]).split()
         if verb.lower() not in ("do", "does", "did"):
             ends_subject = (i for i, word in enumerate(words) if i and re.fullmatch(r"\w+(?:ed|able|ive)|be|an?", word))
-            at = 1 if words[0].lower() in _PRONOUNS else next(ends_subject, 1 + (words[0].lower() in ("a", "an", "the")))
+            at = (
+                1 if words[0].lower() in _PRONOUNS else next(ends_subject, 1 + (words[0].lower() in ("a", "an", "the")))
+            )
             words.insert(at, verb.lower())
         return " ".join([*clauses[:asking], *words]) + "."
 
@@ -125,17 +142,17 @@ def _kind(wording: str) -> Kind:
     for kind, pattern in _KINDS:
         if re.search(pattern, wording):
             return kind
-    last_clause = re.split(r"[.:;?] ", wording.rstrip("?. "))[-1]
-    if re.match(rf"{_AUXILIARY}\b", last_clause) and not _offers_choice(last_clause):
+    last_clause = re.split(r"(?<!\b\w)[.:;?] ", wording.rstrip("?. "))[-1]
+    if re.match(rf"{_AUXILIARY}\b", last_clause) and not _ends_in_choice(last_clause):
         return "yes_no"
     if _ASKING.search(wording):
         return "fact"
-    if re.search(rf", {_AUXILIARY}\b", last_clause) and not _offers_choice(last_clause):
+    if re.search(rf", {_AUXILIARY}\b", last_clause) and not _ends_in_choice(last_clause):
         return "yes_no"
     words = WORD.findall(wording)
     return "topic" if len(words) <= 5 and sum(not is_content(word) for word in words) <= 1 else "fact"
 
 
-def _offers_choice(clause: str) -> bool:
+def _ends_in_choice(clause: str) -> bool:
     """ "Is it red or blue?" wants one of the two, where "Is it safe for cats or dogs to eat?" wants a yes or a no."""
     return bool(re.search(r" or (?!not\b|more\b|less\b)(?:an? |the )?[\w-]+(?: [\w-]+)?$", clause))

@@ -1,20 +1,27 @@
 """Generators that yield as they work and return a result at the end."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterator
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def finished(stream: Generator[Item, None, Result]) -> Result:
+def finished(stream: Generator[Item, None, Result], on_item: Callable[[Item], object] = lambda _: None) -> Result:
     """Runs a stream to its end, for its result."""
     while True:
         try:
-            next(stream)
+            item = next(stream)
         except StopIteration as stop:
             result: Result = stop.value
             return result
+        on_item(item)
+
+
+def then_result(stream: Generator[Item, None, Result]) -> Iterator[Item | Result]:
+    """What a stream yields, and last what it returns."""
+    result = yield from stream
+    yield result
 
 
 def recorded(stream: Generator[Item, None, Result], items: list[Item]) -> Generator[Item, None, Result]:

@@ -4,9 +4,9 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field, replace
 
 from qa.confidence.calibration import Logistic
-from qa.confidence.signals import agreement, sources_of, written_signals
+from qa.confidence.signals import sources_of, written_signals
 from qa.confidence.words import words_of
-from qa.evidence.excerpts import Evidence
+from qa.evidence.excerpts import Evidence, Excerpt
 from qa.generation.language_model import LanguageModel
 from qa.generation.sampling import Sampling
 from qa.generation.tokens import Finish, Token
@@ -14,11 +14,10 @@ from qa.models.encoders import Entailer
 from qa.prompt import Prompt
 from qa.question import Question
 from qa.streams import finished, recorded
+from qa.text import WORD, is_content, share
 
 MAX_TOKENS = 96
 """For an answer that the generator words itself. A quoted one is as long as its sentences."""
-_SHORT_SENTENCE = 30
-"""Words."""
 
 
 @dataclass(frozen=True)
@@ -63,9 +62,7 @@ class Writer:
         if not self._strays(draft):
             return replace(draft, signals=draft.signals | {"generator_agrees": 1})
         # What the generator wrote still says something of how hard the question is, so its signals stay.
-        sentence = evidence.focus.widened().text
-        short = evidence.route == "fact" and len(sentence.split()) <= _SHORT_SENTENCE
-        quoting = self._quote(sentence if short else evidence.proposal)
+        quoting = self._quote(_quotable(self.question, evidence.focus) if evidence.route == "fact" else evidence.proposal)
         agrees = draft.signals["agreement"] >= 0.5
         return replace(finished(quoting), signals=draft.signals | {"generator_agrees": agrees})
 
@@ -73,13 +70,17 @@ class Writer:
         """Whether to quote instead. A user who raised the temperature gets what was sampled, with its flags."""
         if not draft.text.strip():
             return True
-        if (self.sampling.temperature > 0 and self.sampling.top_k > 1) or (draft.finish == "length" and self.max_tokens):
+        if (self.sampling.temperature > 0 and self.sampling.top_k > 1) or (
+            draft.finish == "length" and self.max_tokens
+        ):
             return False
         words = words_of(draft.text, sources_of(self.evidence), self.question.text)
         added = [word for word in words if word.is_content and not (word.supported or word.asked)]
         invents = any(word.is_specific for word in added) or len(added) > 2
-        chooses = " or " in self.question.text and self.evidence.route == "fact"
-        return invents or draft.finish == "length" or (agreement(draft.text, self.evidence) < 0.5 and not chooses)
+        garbled = draft.finish == "length" or "**" in draft.text
+        # Rewording the answer itself is where a small model turns a right span into a wrong sentence.
+        kept = min(draft.signals["agreement"], share(_spellings(self.evidence.proposal), _spellings(draft.text)))
+        return invents or garbled or (kept < 0.85 and not self.question.offers_choice)
 
     def _generate(self, opening: Sequence[int]) -> Writing:
         sources = [" ".join(each.text.split()) for each in self.evidence.excerpts[::-1]]
@@ -110,3 +111,15 @@ class Writer:
         deciding = self.evidence.focus or self.evidence.excerpts[0]
         draft = yield from self._quote(f"{'Yes' if lean >= 0 else 'No'}. {deciding.text}")
         return replace(draft, signals=signals | {"decided": abs(lean)})
+
+
+def _spellings(text: str) -> set[str]:
+    return {word.casefold() for word in WORD.findall(text) if is_content(word)}
+
+
+def _quotable(question: Question, span: Excerpt) -> str:
+    """A name or a figure can stand alone. A phrase reads better in its sentence, unless that buries it."""
+    sentence = span.widened().text
+    own, around = len(span.text.split()), len(sentence.split()) - len(span.text.split())
+    in_sentence = around <= 35 if question.kind != "fact" else own > 3 and around <= 22
+    return sentence if in_sentence else span.text

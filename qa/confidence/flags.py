@@ -48,7 +48,12 @@ def claim_words(words: Sequence[Word], evidence: Evidence, quoted: bool) -> list
 
 
 def mark_words(
-    words: Sequence[Word], tokens: Sequence[Token], evidence: Evidence, signals: Signals, confidence: float, quoted: bool
+    words: Sequence[Word],
+    tokens: Sequence[Token],
+    evidence: Evidence,
+    signals: Signals,
+    confidence: float,
+    quoted: bool,
 ) -> Iterator[Mark]:
     claim, places = claim_words(words, evidence, quoted), _places(tokens)
     contested = bool(evidence.rivals) or signals.get("agreement", 1) < 0.5 or signals.get("rival_lead", 10) < 1.5

@@ -33,7 +33,9 @@ def sources_of(evidence: Evidence) -> str:
 def agreement(text: str, evidence: Evidence) -> float:
     """How much of the proposed answer the text states. A table's cell must be there character for character."""
     if evidence.route == "table":
-        return float("".join(evidence.proposal.split()) in "".join(text.split()) and stems(evidence.proposal) <= stems(text))
+        return float(
+            "".join(evidence.proposal.split()) in "".join(text.split()) and stems(evidence.proposal) <= stems(text)
+        )
     return share(terms(evidence.proposal) or stems(evidence.proposal), stems(text))
 
 

@@ -51,11 +51,15 @@ def words_of(text: str, sources: str, question: str) -> list[Word]:
                 continue
             negation = bool(NEGATION.fullmatch(word))
             suffix = found.start() > 0 and text[found.start() - 1].isdigit() and word in ("st", "nd", "rd", "th", "s")
-            content = (is_content(word) or (len(word) > 1 and word.isupper()) or (word == "May" and not opening)) and not suffix
+            content = (
+                is_content(word) or (len(word) > 1 and word.isupper()) or (word == "May" and not opening)
+            ) and not suffix
             number = (root[:1].isdigit() and word.lower() != "one") or root in _MAGNITUDES
             # A capital says little at the start of a sentence, so there what follows has to speak for a name.
             opening = opening or text[: found.start()].endswith((": ", "\n", '"', "“"))
-            capital = word[0].isupper() and (not opening or not word.istitle() or _AFTER_A_NAME.match(text, found.end(), end))
+            capital = word[0].isupper() and (
+                not opening or not word.istitle() or _AFTER_A_NAME.match(text, found.end(), end)
+            )
             name = bool(capital) and content and not (negation or number or root == "yes")
             supported = denies if negation else root in held
             words.append(Word(*found.span(), root, content, number, name, negation, supported, root in asked))

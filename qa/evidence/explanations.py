@@ -1,11 +1,10 @@
-"""Evidence that is itself the answer: the sentences that explain something, or the steps of a procedure."""
+"""Evidence that is itself the answer: the sentences that explain something."""
 
-import math
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
-from qa.evidence.excerpts import Coverage, Evidence, Excerpt, Route, in_reading_order, lead_over, sentences_of
+from qa.evidence.excerpts import Coverage, Evidence, Excerpt, sentences_of
+from qa.evidence.sections import quoted_evidence, section_around
 from qa.index.records import Passage
 from qa.index.store import Store
 from qa.models.encoders import Reranker
@@ -16,8 +15,6 @@ _SEARCHED = 4
 _WORDS = {"definition": 30, "reason": 25, "fact": 15}
 """An explanation grows to about this many words, by the kind of question."""
 _USUAL_WORDS = 55
-_LONGEST_STEPS = 1500
-"""Characters."""
 _CAUSE = re.compile(r"\b(?:because|due to|since|so that|in order to|reason|caused? by|owing to|as a result)\b")
 _CONTRAST = re.compile(r"\b(?:whereas|while|unlike|differ\w*|than|but|contrast|compared|instead)\b")
 
@@ -36,7 +33,7 @@ def explanation_evidence(question: Question, passages: Sequence[Passage], rerank
     fit, best = scored[0]
     aim = _WORDS.get(question.kind, _USUAL_WORDS)
     if _introduces_list(best) or best.is_in_list:
-        chosen = [each for each in _section_around(best.passage, store) if each.passage.start >= best.passage.start]
+        chosen = [each for each in section_around(best.passage, store) if each.passage.start >= best.passage.start]
         chosen[0] = Excerpt(best.passage, 0 if ITEM.match(best.text) else best.start, len(best.passage.text))
     elif question.kind == "comparison":
         chosen = [_grown(best, 15), *_other_sides(question, best, scored)]
@@ -45,19 +42,7 @@ def explanation_evidence(question: Question, passages: Sequence[Passage], rerank
         if aim == _USUAL_WORDS and _length(chosen[0]) < 80:
             more = (each for score, each in scored if score > fit - 2 and not each.overlaps(chosen[0]))
             chosen += [_grown(each, 0) for each in more if share(terms(each.text), stems(chosen[0].text)) < 0.6][:1]
-    return _quoted("explanation", question, chosen, passages, {"sentence_fit": fit})
-
-
-def steps_evidence(question: Question, passages: Sequence[Passage], store: Store) -> Evidence:
-    """The best passage with the rest of its procedure. A heading that says what was asked counts beside the reranker."""
-    asked = question.terms
-
-    def named(passage: Passage) -> float:
-        heading = terms(passage.heading)
-        return 2 * len(heading & asked) / (len(heading) + len(asked)) if heading else 0
-
-    best = max(passages, key=lambda passage: passage.score + 3 * named(passage) - 3 * (len(passage.text) < 40))
-    return _quoted("steps", question, _section_around(best, store), passages, {"heading_asked": named(best)}, best)
+    return quoted_evidence("explanation", question, chosen, passages, {"sentence_fit": fit})
 
 
 def foreign_evidence(question: Question, passages: Sequence[Passage]) -> Evidence:
@@ -66,24 +51,6 @@ def foreign_evidence(question: Question, passages: Sequence[Passage]) -> Evidenc
     best = max((each for passage in passages for each in sentences_of(passage)), key=lambda each: coverage(each.text))
     signals = {"covered": coverage(best.text), "passage_covered": coverage(best.passage.searchable)}
     return Evidence("foreign", (best,), signals)
-
-
-def _quoted(
-    route: Route,
-    question: Question,
-    chosen: Sequence[Excerpt],
-    passages: Sequence[Passage],
-    signals: dict[str, float],
-    best: Passage | None = None,
-) -> Evidence:
-    best, coverage = best or chosen[0].passage, Coverage(terms(question.query), passages)
-    signals |= {
-        "relevance": best.score,
-        "relevance_lead": lead_over(best, passages),
-        "covered": coverage(" ".join(each.passage.lead + each.text for each in chosen)),
-        "length": math.log(1 + sum(map(_length, chosen))),
-    }
-    return Evidence(route, in_reading_order(chosen), signals)
 
 
 def _length(excerpt: Excerpt) -> int:
@@ -140,29 +107,3 @@ def _other_sides(question: Question, best: Excerpt, scored: Sequence[tuple[float
         alone = [each for each in about if not all(_speaks_of(each, other) for other in question.sides)]
         found += [_grown(each, 10) for each in (alone or about)[:1]]
     return found
-
-
-def _section_around(passage: Passage, store: Store) -> list[Excerpt]:
-    """A short section whole. Of a long one, the passage and the neighbours into which its list runs on."""
-    if passage.cells:
-        return [Excerpt.whole(passage)]
-    section = [replace(each, score=passage.score) for each in store.passages(passage.document, passage.section)]
-    if passage not in section:
-        return [Excerpt.whole(passage)]
-    first = last = section.index(passage)
-    short = bool(passage.heading) and sum(len(each.text) for each in section) <= 1000
-
-    def runs_on(index: int) -> bool:
-        """Whether the passage at `index` continues the one before it."""
-        before, after = section[index - 1].text, section[index].text
-        in_list = before.endswith(":") or ITEM.match(after) or after.startswith("```") or before.count("```") % 2
-        return bool(short or in_list)
-
-    def fits(start: int, end: int) -> bool:
-        return sum(len(each.text) for each in section[start : end + 1]) <= _LONGEST_STEPS
-
-    while last + 1 < len(section) and runs_on(last + 1) and fits(first, last + 1):
-        last += 1
-    while first > 0 and runs_on(first) and fits(first - 1, last):
-        first -= 1
-    return [Excerpt.whole(each) for each in section[first : last + 1]]

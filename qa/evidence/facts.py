@@ -15,6 +15,8 @@ from qa.text import WORD, share, stems, terms
 _READ = 4
 _READ_WITHIN = 7
 """Reranker logits. A passage further behind the best one next to never wins, and reading it takes time."""
+_PLAUSIBLE = 0.15
+"""A span with this share of the best one's probability is joined to it."""
 _WIDEST = 420
 """Characters of evidence around a span. Prompt length is the main cost of an answer."""
 _TIME = re.compile(
@@ -56,16 +58,27 @@ def rank(question: Question, found: Sequence[tuple[Passage, list[Span], int]], r
     for passage, spans, offset in found:
         placed = [(_whole_words(passage, span.start - offset, span.end - offset), span) for span in spans]
         # A span that only repeats the question answers nothing, unless the question offers a choice.
-        telling = [each for each in placed if " or " in question.text or stems(each[0].text) - stems(question.text)]
+        telling = [each for each in placed if question.offers_choice or stems(each[0].text) - stems(question.text)]
         if telling:
-            excerpt, span = telling[0]
-            best.append((excerpt, span, sum(other.share for each, other in placed if each.overlaps(excerpt))))
+            # A span of the kind that was asked for wins over one that the reader finds up to twenty times likelier.
+            excerpt, span = max(telling, key=lambda each: each[1].margin + 1.5 * _is_expected(question, each[0].text))
+            near = [(each, other.share) for each, other in placed if each.overlaps(excerpt)]
+            plausible = [each for each, chance in near if chance >= _PLAUSIBLE * span.share]
+            best.append((_completed(plausible), span, sum(chance for _, chance in near)))
     fits = reranker.score(question.text, [excerpt.widened().text for excerpt, _, _ in best])
     readings = [
         Reading(excerpt, span.margin, overlapping, span.share, fit)
         for (excerpt, span, overlapping), fit in zip(best, fits, strict=True)
     ]
     return sorted(readings, key=lambda reading: -reading.score)
+
+
+def _completed(spans: Sequence[Excerpt]) -> Excerpt:
+    """All that the spans cover, with a bracket that qualifies it. An answer cut short is worse than a longer one."""
+    passage, start, end = spans[0].passage, min(each.start for each in spans), max(each.end for each in spans)
+    left_open = passage.text.count("(", start, end) > passage.text.count(")", start, end)
+    bracket = re.match(r"[^()]{0,40}\)" if left_open else r" ?\([^()]{1,45}\)| ?\[[^]]{0,30}%\]", passage.text[end:])
+    return Excerpt(passage, start, end + (bracket.end() if bracket else 0))
 
 
 def _whole_words(passage: Passage, start: int, end: int) -> Excerpt:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 from qa.evidence import facts, hops, summaries, tables
 from qa.evidence.excerpts import Coverage, Evidence
-from qa.evidence.explanations import explanation_evidence, foreign_evidence, steps_evidence
+from qa.evidence.explanations import explanation_evidence, foreign_evidence
 from qa.evidence.rankings import asks_for_ranking, ranking_evidence
+from qa.evidence.sections import heading_match, steps_evidence
 from qa.evidence.verdicts import verdict_evidence
 from qa.index.records import Passage
 from qa.language import is_english
@@ -19,6 +20,13 @@ from qa.text import terms
 _OFF_TOPIC = -10.5
 """The reranker gives about -11 to a passage that has nothing to do with the question."""
 _READER_SURE = 1.0
+
+
+def _names_a_section(question: Question, passages: Sequence[Passage]) -> bool:
+    """ "What are the house rules?" is answered by all that stands under "House rules"."""
+    asks_for_several = question.kind in ("list", "topic") or question.text.lower().startswith("what are")
+    below_title = (each for each in passages[:3] if each.heading != each.title and not each.cells)
+    return asks_for_several and any(heading_match(question, each) >= 0.75 for each in below_title)
 
 
 def why_missing(question: Question) -> tuple[str, ...]:
@@ -60,7 +68,7 @@ class Gatherer:
             return None
         if question.kind == "yes_no":
             return verdict_evidence(question, passages, reranker, self.entailer)
-        if question.kind == "steps":
+        if question.kind == "steps" or _names_a_section(question, passages):
             return steps_evidence(question, passages, index.store)
         if question.kind == "comparison":
             passages = self._with_both_sides(question, passages, paths)
@@ -91,7 +99,11 @@ class Gatherer:
         return facts.fact_evidence(question, readings, passages)
 
     def _from_table(
-        self, question: Question, passages: Sequence[Passage], readings: Sequence[facts.Reading], paths: Sequence[str] | None
+        self,
+        question: Question,
+        passages: Sequence[Passage],
+        readings: Sequence[facts.Reading],
+        paths: Sequence[str] | None,
     ) -> Evidence | None:
         """A row wins over prose if it is more relevant, or if it names as much of the question and prose has no answer."""
         rows = [passage for passage in passages if passage.cells]
@@ -115,7 +127,9 @@ class Gatherer:
             return None
         return tables.table_evidence(question, ranked, readings, passages)
 
-    def _with_both_sides(self, question: Question, passages: Sequence[Passage], paths: Sequence[str] | None) -> list[Passage]:
+    def _with_both_sides(
+        self, question: Question, passages: Sequence[Passage], paths: Sequence[str] | None
+    ) -> list[Passage]:
         """Puts the best passage for each thing compared among the first, as one search may find only one of them."""
         leading = list(passages[:2])
         for side in question.compared:

@@ -9,7 +9,9 @@ from qa.index.records import Passage
 from qa.question import Question
 from qa.text import share, stem, stems, terms
 
-_UP = "highest higher largest larger greatest greater biggest bigger most more maximum exceed exceeded exceeds above over"
+_UP = (
+    "highest higher largest larger greatest greater biggest bigger most more maximum exceed exceeded exceeds above over"
+)
 _UP += " fastest faster longest longer newest newer latest heaviest heavier"
 _DOWN = "lowest lower smallest smaller least less fewest fewer minimum below under slowest slower shortest shorter"
 _DOWN += " cheapest cheaper earliest earlier lightest lighter"
@@ -81,7 +83,9 @@ def _down(table: Sequence[Passage], asked: set[str], direction: str) -> list[_En
     """The figures of the column that fits the question best, each named by its row. Totals take no part."""
     implied = {"fast": "speed", "slow": "speed", "chea": "price cost", "newe": "year built", "heav": "weight"}
     asked = asked | terms(implied.get(direction[:4], ""))
-    columns = dict.fromkeys(column for row in table[:50] for column, value in row.cells[1:] if figure(value) is not None)
+    columns = dict.fromkeys(
+        column for row in table[:50] for column, value in row.cells[1:] if figure(value) is not None
+    )
     column = max(columns, key=lambda each: len(terms(each) & asked) - 0.01 * len(terms(each)), default=None)
     if column is None or (len(columns) > 1 and not terms(column) & asked):
         return []

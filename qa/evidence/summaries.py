@@ -30,7 +30,7 @@ def meant_documents(
     question: Question, index: Index, paths: Sequence[str] | None, passages: Sequence[Passage]
 ) -> list[str] | None:
     """The documents to summarise, or None if the question is about a subject within them."""
-    scope = list(paths or (each.path for each in index.documents() if each.passages))
+    scope = list(paths or (each.document for each in index.documents() if each.passages))
     if named := [path for path in scope if PurePath(path).name.lower() in question.text.lower()]:
         return [max(named, key=lambda path: len(PurePath(path).name))]
     subject = question.terms - _REQUEST

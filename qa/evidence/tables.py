@@ -94,7 +94,9 @@ def table_evidence(
         "relevance": best.row.score,
         "cell_lead": min([3.0, *(best.score - cell.score for cell in others)]),
         "covered": coverage(named),
-        "label_asked": max(share(label, asked), share(terms(best.column), asked) * (best.value == best.row.cells[0][1])),
+        "label_asked": max(
+            share(label, asked), share(terms(best.column), asked) * (best.value == best.row.cells[0][1])
+        ),
         "reader_agrees": any(each.span.overlaps(best.excerpt) for each in readings[:1]),
         "computed": 0,
     }

@@ -24,7 +24,9 @@ _DENIES = re.compile(
 )
 
 
-def verdict_evidence(question: Question, passages: Sequence[Passage], reranker: Reranker, entailer: Entailer) -> Evidence:
+def verdict_evidence(
+    question: Question, passages: Sequence[Passage], reranker: Reranker, entailer: Entailer
+) -> Evidence:
     """`focus` is the sentence that decides."""
     coverage = Coverage(question.terms, passages)
     scored = scored_sentences(question.text, passages, reranker)

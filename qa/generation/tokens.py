@@ -30,6 +30,25 @@ class Token:
 
 
 @dataclass(frozen=True)
+class NextToken:
+    text: str
+    logit: float
+    probability: float
+    share: float
+    """Its probability among the listed tokens only."""
+
+
+@dataclass(frozen=True)
+class ComparedWord:
+    text: str
+    probability: float
+    """That all of its tokens follow the prompt."""
+    share: float
+    pieces: tuple[str, ...]
+    """The tokens that were scored, with their real spaces."""
+
+
+@dataclass(frozen=True)
 class Generation:
     text: str
     tokens: tuple[Token, ...]

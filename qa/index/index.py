@@ -51,6 +51,11 @@ class Index:
         self._writer = FileLock(self.path / "writer.lock")
 
     @property
+    def uploads(self) -> Path:
+        """The folder for documents that have no other home."""
+        return self.path / "uploads"
+
+    @property
     def embedder_name(self) -> str:
         return str(self.store.database.get("embedder"))
 
@@ -67,7 +72,7 @@ class Index:
             raise InputError(f"`only` must be a list of document names, not {only!r}.")
         if only is None or (not only and not isinstance(only, str)):
             return None
-        return select([each.path for each in self.documents()], [only] if isinstance(only, str) else only)
+        return select([each.document for each in self.documents()], [only] if isinstance(only, str) else only)
 
     def text(self, document: str) -> str:
         """The text that was read from one document."""
@@ -116,11 +121,14 @@ class Index:
             self._writer.release()
 
     def remove(self, documents: str | Sequence[str]) -> list[str]:
-        """Erases documents from the index's files, and returns their paths. Their own files are left alone."""
-        with self.writing() as store, store.database.transaction(write=True):
-            paths = self.select(documents) or []
-            for path in paths:
-                store.remove(path)
+        """Erases documents from the index's files, and returns their paths. Only an upload's own file is deleted."""
+        with self.writing() as store:
+            with store.database.transaction(write=True):
+                paths = self.select(documents) or []
+                for path in paths:
+                    store.remove(path)
+            for upload in (Path(path) for path in paths if Path(path).parent == self.uploads):
+                upload.unlink(missing_ok=True)
         return paths
 
 

@@ -44,7 +44,8 @@ class Passage:
 class Document:
     """A document's entry. A stale one answers from its old text, as its file can no longer be read."""
 
-    path: str
+    document: str
+    """Its path, or the name that its text was added under."""
     state: State = "ready"
     reason: str | None = None
     digest: str = ""

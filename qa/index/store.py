@@ -50,10 +50,11 @@ class Store:
         query = "SELECT text FROM contents JOIN documents d ON d.id = document WHERE path = ?"
         return str(self.database.value(query, path) or "")
 
-    def passages(self, path: str, section: int | None = None) -> list[Passage]:
+    def passages(self, path: str, section: int | None = None, limit: int = -1) -> list[Passage]:
         """The passages of a document, or of one section of it, in order."""
         where, values = ("d.path = ?", [path]) if section is None else ("d.path = ? AND p.section = ?", [path, section])
-        return [_passage(row) for row in self.database.rows(f"{_PASSAGES} WHERE {where} ORDER BY p.id", *values)]
+        query = f"{_PASSAGES} WHERE {where} ORDER BY p.section, p.start, p.id LIMIT ?"
+        return [_passage(row) for row in self.database.rows(query, *values, limit)]
 
     def passage_holding(self, text_id: int, paths: Sequence[str] | None) -> Passage | None:
         """A passage with this text, among the given documents if any. Of copies, the one that was stored last."""
@@ -83,7 +84,7 @@ class Store:
     def put(self, document: Document, text: str, passages: Iterable[Passage], embed: Embed) -> None:
         """Stores a document in place of any of that path, wholly or not at all. Only new texts are embedded."""
         with self.database.transaction(write=True) as connection:
-            old_texts = self._unlink(document.path)
+            old_texts = self._unlink(document.document)
             row = connection.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?)", astuple(document))
             connection.execute("INSERT INTO contents VALUES (?, ?)", (row.lastrowid, text))
             count = 0
@@ -98,7 +99,7 @@ class Store:
     def update(self, document: Document) -> None:
         """Changes a stored document's state, reason and stamp, and keeps its text."""
         query = "UPDATE documents SET state = ?, reason = ?, stamp = ? WHERE path = ?"
-        self.database.rows(query, document.state, document.reason, document.stamp, document.path)
+        self.database.rows(query, document.state, document.reason, document.stamp, document.document)
 
     def remove(self, path: str) -> None:
         with self.database.transaction(write=True):
@@ -112,10 +113,12 @@ class Store:
         if not self.database.value("PRAGMA wal_checkpoint(TRUNCATE)"):
             self.database.set(untidy=0)
 
-    def reembed(self, embedder: str, embed: Embed) -> None:
-        """Replaces every vector. Call it inside a transaction."""
+    def reembed(self, embedder: str, embed: Embed) -> Iterator[float]:
+        """Replaces every vector, and yields the share that is done. Run it to its end inside one transaction."""
         self.database.set(embedder=embedder, embedding=uuid.uuid4().hex[:12], untidy=1)
-        for batch in _batches(self.text_ids().tolist(), 64):
+        ids = self.text_ids().tolist()
+        for number, batch in enumerate(_batches(ids, 64)):
+            yield number * 64 / len(ids)
             texts = [self.database.value("SELECT text FROM texts WHERE id = ?", each) for each in batch]
             for each, vector in zip(batch, embed(texts), strict=True):
                 self.database.rows("UPDATE texts SET vector = ? WHERE id = ?", vector.astype("<f2").tobytes(), each)
@@ -139,7 +142,9 @@ class Store:
         return ids
 
     def _drop_unused(self, ids: Iterable[int]) -> None:
-        unused = "DELETE FROM texts WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM passages WHERE text = ?1) RETURNING text"
+        unused = (
+            "DELETE FROM texts WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM passages WHERE text = ?1) RETURNING text"
+        )
         forget = "INSERT INTO keywords (keywords, rowid, terms) VALUES ('delete', ?, ?)"
         for text_id in ids:
             if (text := self.database.value(unused, text_id)) is not None:

@@ -86,7 +86,5 @@ class TorchDecoder:
         if surplus:
             self._cache.crop(-surplus)
         with torch.inference_mode():
-            output = self._model(
-                torch.tensor([ids], device=self._device), cache=self._cache, logits_to_keep=last
-            )
+            output = self._model(torch.tensor([ids], device=self._device), cache=self._cache, logits_to_keep=last)
         return np.asarray(output.logits[0, -last:].float().cpu().numpy())

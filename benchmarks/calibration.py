@@ -1,0 +1,126 @@
+"""Fits the shipped calibration: `python -m benchmarks.calibration EVAL_FOLDER`.
+
+Only fitting questions are used. What is observed on each set is kept in the work folder, so a refit is quick;
+delete its `*.observed.json` files after a change to the pipeline.
+"""
+
+import json
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import data
+from benchmarks.sets import CORE, Sets, labelled, parser_for, read_rows
+from qa import Answerer, Models, Retriever
+from qa.checker import text_signals, word_marks
+from qa.confidence.calibration import SHIPPED, Calibration, Logistic
+from qa.confidence.support import support_of
+from qa.evaluation import Labelled
+from qa.evaluation.fitting import Observation, fit_logistic, fit_route
+from qa.evaluation.judging import counted_words
+from qa.evaluation.labelled import observe
+from qa.evidence.explanations import explanation_evidence
+from qa.models.encoders import Entailer
+from qa.question import Question
+
+FITTED = dict.fromkeys(CORE, 125) | {"stories": 60, "two-hop": 68, "tables": 91, "manual": 139, "yes-no": 133}
+FITTED |= {"german": 60, "chinese": 60}
+"""How many of each set's fitting questions are used."""
+OWN_QUESTIONS = Path(__file__).with_name("handbook-yes-no.jsonl")
+
+_POLARITY = ("entailed", "contradicted", "denied", "denied_share", "asked_in_negative", "yes_odds")
+_NEUTRAL = Calibration({}, {"polarity": Logistic(1, {})} | {
+    route: Logistic(0, {}) for route in ("fact", "table", "verdict", "steps", "explanation", "foreign")
+})  # fmt: skip
+"""Withholds nothing and always says yes, so that what is observed does not depend on an earlier fit."""
+
+
+def observed(sets: Sets) -> dict[str, list[Observation]]:
+    """By set. On the verdict route, `right` says whether yes is right, and `answerable` is among the signals."""
+    found = {}
+    for name in [*FITTED, "handbook"]:
+        file = sets.work / f"{name}.observed.json"
+        if not file.exists():
+            rows = read_rows(OWN_QUESTIONS) if name == "handbook" else sets.rows(name)[1][: FITTED[name]]
+            answerer = Answerer(sets.index(name, data.HANDBOOK if name == "handbook" else None), calibration=_NEUTRAL)
+            observations = [each for question in labelled(rows) for each in _observe(answerer, question, name)]
+            file.write_text(json.dumps([asdict(each) for each in observations]), encoding="utf-8")
+        found[name] = [Observation(**each) for each in json.loads(file.read_bytes())]
+    return found
+
+
+def _observe(answerer: Answerer, question: Labelled, name: str) -> Iterator[Observation]:
+    for each in observe(answerer, [question]):
+        if each.route == "verdict":
+            if all(answer.lower() in ("yes", "no") for answer in question.answers):
+                yield replace(each, signals=each.signals | {"answerable": bool(question.answers)})
+        elif each.route != "explanation":
+            yield each
+    if name in (*CORE, "stories") and (explained := _explained(answerer.retriever, question)):
+        yield explained
+
+
+def _explained(retriever: Retriever, labelled: Labelled) -> Observation | None:
+    """No set labels explanations. So any question is answered with one, which is right if it holds a labelled answer."""
+    question = replace(Question.parse(labelled.question), kind="explanation")
+    passages = retriever.retrieve(question.query, retriever.index.select(labelled.only))[1]
+    if passages[0].cells:
+        return None
+    evidence = explanation_evidence(question, passages, retriever.reranker, retriever.index.store)
+    said = set(counted_words(" ".join(each.text for each in evidence.excerpts)))
+    labels = [set(counted_words(answer)) for answer in labelled.answers]
+    return Observation("explanation", evidence.signals, any(len(each & said) >= 0.7 * len(each) for each in labels))
+
+
+def fit(by_set: dict[str, list[Observation]], without: Collection[str] = ()) -> Calibration:
+    """`without` names sets to leave out. A route that then has under 80 observations keeps theirs."""
+    parts: dict[str, Logistic] = {}
+    for route in _NEUTRAL.parts.keys() - {"polarity"}:
+        on_route = {name: [each for each in found if each.route == route] for name, found in by_set.items()}
+        rows = [each for name, found in on_route.items() if name not in without for each in found]
+        if len(rows) < 80:
+            rows = [each for found in on_route.values() for each in found]
+        if route == "verdict":
+            parts["polarity"], rows = _decide(rows)
+        parts |= fit_route(route, rows, stiffness=8 if len(rows) > 200 else 3)
+    return Calibration(asdict(Models()), dict(sorted(parts.items())))
+
+
+def _decide(rows: Sequence[Observation]) -> tuple[Logistic, list[Observation]]:
+    """Fits the choice between yes and no, and says how each question fares under it."""
+    answerable = [each for each in rows if each.signals["answerable"]]
+    polarity = fit_logistic([each.signals for each in answerable], [each.right for each in answerable], _POLARITY, 3)
+    decided = []
+    for each in rows:
+        signals, lean = dict(each.signals), polarity.logit(each.signals)
+        right = bool(signals.pop("answerable")) and (lean >= 0) == each.right
+        decided.append(Observation(each.route, signals | {"decided": abs(lean)}, right))
+    return polarity, decided
+
+
+def fit_checker(rows: Sequence[Any]) -> dict[str, Logistic]:
+    entailer = Entailer.load(Models.entailer)
+    texts = [support_of(row["answer"], row["context"], row["question"], entailer) for row in rows]
+    labels = [
+        any(start < each.word.end and each.word.start < end for start, end in row["spans"])
+        for row, supports in zip(rows, texts, strict=True)
+        for each in supports
+    ]
+    signals = [each.signals for supports in texts for each in supports]
+    word = fit_logistic(signals, labels, signals[0], stiffness=200)
+    wholes = [text_signals(word_marks(supports, word)) for supports in texts]
+    return {"word": word, "text": fit_logistic(wholes, [not row["spans"] for row in rows], wholes[0], stiffness=1)}
+
+
+def main() -> None:
+    arguments = parser_for(__doc__).parse_args()
+    sets = Sets(arguments.folder, arguments.work)
+    calibration = fit(observed(sets))
+    checker = fit_checker(sets.rows("long-answers", "labelled.jsonl")[1])
+    replace(calibration, parts=calibration.parts | checker).save(SHIPPED)
+    print(f"Wrote {SHIPPED}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,52 @@
+"""The evaluation sets: their indexes, and which of their questions are for reporting and which for fitting."""
+
+import argparse
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ingest import add_documents
+from qa import Index
+from qa.evaluation import Labelled
+
+CORE = ("wiki", "papers", "health", "forum")
+
+
+@dataclass(frozen=True)
+class Sets:
+    folder: Path
+    work: Path
+    """Holds the indexes and whatever else a later run can reuse."""
+
+    def rows(self, name: str, file: str = "questions.jsonl") -> tuple[list[Any], list[Any]]:
+        """The reporting rows (the first 100 of a core set, the first third of any other) and the fitting rows."""
+        rows = read_rows(self.folder / name / file)
+        split = 100 if name in CORE else -(-len(rows) // 3)
+        return rows[:split], rows[split:]
+
+    def index(self, name: str, documents: Path | None = None) -> Index:
+        index = Index(self.work / name)
+        add_documents(index, documents or self.folder / name / "docs")
+        return index
+
+
+def read_rows(file: Path) -> list[Any]:
+    return [json.loads(line) for line in file.read_bytes().splitlines()]
+
+
+def labelled(rows: Iterable[Any]) -> list[Labelled]:
+    return [Labelled(row["question"], row["answers"], row.get("only")) for row in rows]
+
+
+def parser_for(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("folder", type=Path, help="the folder of evaluation sets")
+    parser.add_argument("--work", type=Path, default=Path("build/benchmarks"), help="where to keep what can be reused")
+    return parser
+
+
+def show(name: str, figures: dict[str, Any]) -> None:
+    rounded = {key: round(value, 3) if isinstance(value, float) else value for key, value in figures.items()}
+    print(name, json.dumps(rounded), flush=True)

@@ -1,0 +1,100 @@
+"""The commands that answer questions and check answers."""
+
+from argparse import Namespace
+from typing import Any
+
+from rich.text import Text
+
+from qa import Answer, Check, Token, check
+from qa.answer import to_json
+from qa.generation.sampling import check_length
+from qa.question import checked
+from ui.commands import options
+from ui.commands.batches import Row, read_rows, read_text, run_rows
+from ui.terminal import print_answer, say, streaming
+from ui.wording import REASONS, check_verdict, inert
+
+
+def register(commands: options.Commands) -> None:
+    parser = options.add_command(commands, "ask", _ask, "answer a question from the documents")
+    asked = parser.add_mutually_exclusive_group(required=True)
+    asked.add_argument("question", metavar="QUESTION", nargs="?")
+    asked.add_argument("--batch", metavar="FILE", help="JSON Lines of {id, question, only?}; - for standard input")
+    parser.add_argument("--show-prompt", action="store_true", help="also print what the generator was sent")
+    options.add_only(parser)
+    options.add_answerer(parser)
+    options.add_sampling(parser)
+
+    parser = options.add_command(commands, "check", _check, "mark the words to check in text written elsewhere")
+    given = parser.add_mutually_exclusive_group(required=True)
+    given.add_argument("text", metavar="TEXT", nargs="?")
+    given.add_argument("--batch", metavar="FILE", help="JSON Lines of {id, question, context, answer}")
+    parser.add_argument("--context", metavar="FILE", help="check against this text file, and not the index")
+    parser.add_argument("--question", default="", help="the question that the text answers")
+    options.add_only(parser)
+
+
+def _ask(arguments: Namespace) -> int:
+    settings: dict[str, Any] = {"sampling": options.sampling_of(arguments), "max_tokens": arguments.max_tokens}
+    if arguments.max_tokens is not None:
+        check_length(arguments.max_tokens)
+    rows = read_rows(arguments.batch, "question") if arguments.batch is not None else []
+    if not rows:
+        checked(arguments.question)
+    answerer = options.answerer_of(arguments)
+    answerer.index.select(arguments.only)
+
+    def show(row: Row, answer: Answer) -> None:
+        if row:
+            say(f"\n{row['id']}: {answer.question}", "bold")
+        print_answer(answer)
+        if arguments.show_prompt:
+            say(f"\n{answer.prompt or 'The generator did not run.'}", "dim")
+
+    def ask(row: Row) -> Answer:
+        return answerer.ask(row["question"], only=row.get("only") or arguments.only, **settings)
+
+    if rows:
+        return run_rows(rows, ask, None if arguments.json else show)
+    if arguments.json:
+        say(to_json(ask({"question": arguments.question})))
+        return 0
+    with streaming() as show_token:
+        for item in answerer.stream(arguments.question, only=arguments.only, **settings):
+            if isinstance(item, Token):
+                show_token(item)
+            else:
+                answer = item
+    show({}, answer)
+    return 0
+
+
+def _check(arguments: Namespace) -> int:
+    shared = None if arguments.context is None else read_text(arguments.context)
+
+    def work(row: Row) -> Check:
+        context = shared if row.get("context") is None else row["context"]
+        index = options.existing_index(arguments) if context is None else None
+        only = row.get("only") or arguments.only
+        return check(row["answer"], context, question=row.get("question") or arguments.question, index=index, only=only)
+
+    if arguments.batch is not None:
+        return run_rows(read_rows(arguments.batch, "answer"), work, None if arguments.json else _print_check)
+    result = work(row := {"answer": arguments.text})
+    if arguments.json:
+        say(to_json(result))
+    else:
+        _print_check(row, result)
+    return 0
+
+
+def _print_check(row: Row, result: Check) -> None:
+    text, shown, position = row["answer"], Text(f"\n{inert(str(row['id']))}: " if "id" in row else ""), 0
+    for span in result.spans:
+        shown.append(inert(text[position : span.start]))
+        shown.append(inert(text[span.start : span.end]), "underline black on yellow")
+        position = span.end
+    say(shown.append(inert(text[position:])))
+    say(f"\n{check_verdict(result)} (confidence {result.confidence:.0%})", "bold")
+    for span in result.spans:
+        say(f"  {text[span.start : span.end]}: {' '.join(REASONS[reason] for reason in span.reasons)}")

@@ -1,0 +1,64 @@
+"""JSON Lines in, and one result out for each line."""
+
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ingest.formats.characters import decode
+from qa import InputError
+from qa.answer import plain, to_json
+from qa.errors import ReadError
+from ui.terminal import say, tell
+
+Row = dict[str, Any]
+Result = TypeVar("Result")
+
+
+def read_text(name: str) -> str:
+    """The text of a file, or of standard input for "-"."""
+    try:
+        data = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
+        return decode(data) if data else ""
+    except OSError as error:
+        raise InputError(f"{name} cannot be opened: {error.strerror}.") from error
+    except ReadError as error:
+        raise InputError(f"{name} cannot be read: {error}.") from error
+
+
+def read_rows(name: str, *required: str) -> list[Row]:
+    """Reads the whole file first, so that a mistake in its last line does not cost a long run."""
+    rows = []
+    for number, line in enumerate(read_text(name).split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            row = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"Line {number} of {name} is not JSON. Each line must be one object.") from error
+        if missing := [key for key in required if not isinstance(row, dict) or key not in row]:
+            raise InputError(f'Line {number} of {name} must be an object with the key "{missing[0]}".')
+        rows.append({"id": number} | row)
+    if not rows:
+        raise InputError(f"{name} is empty. It needs one JSON object on each line.")
+    return rows
+
+
+def run_rows(rows: list[Row], work: Callable[[Row], Result], show: Callable[[Row, Result], None] | None) -> int:
+    """Prints each result with `show`, or else as JSON. A row that cannot be used fails alone, and the exit code is 1."""
+    code = 0
+    for row in rows:
+        try:
+            result = work(row)
+        except InputError as error:
+            code = 1
+            tell(f"candor: {row['id']}: {error}")
+            if not show:
+                say(to_json({"id": row["id"], "error": str(error)}))
+            continue
+        if show:
+            show(row, result)
+        else:
+            say(to_json({"id": row["id"], **plain(result)}))
+    return code
