@@ -62,7 +62,7 @@ def _observe(answerer: Answerer, question: Labelled, name: str) -> Iterator[Obse
 
 
 def _explained(retriever: Retriever, labelled: Labelled) -> Observation | None:
-    """No set labels explanations. So any question is answered with one, which is right if it holds a labelled answer."""
+    """No set labels explanations. So any question gets one, which is right if it holds a labelled answer."""
     question = replace(Question.parse(labelled.question), kind="explanation")
     passages = retriever.retrieve(question.query, retriever.index.select(labelled.only))[1]
     if passages[0].cells:

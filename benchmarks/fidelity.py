@@ -11,10 +11,13 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.sets import show
+from qa.generation.decoding import Decoder
 from qa.generation.language_model import LanguageModel
 from qa.models import hub
 from qa.models.card import Card
 from qa.models.encoders import log_softmax
+from qa.models.export import GRAPH
 from qa.models.onnx_models import OnnxDecoder
 from qa.models.prepare import prepare
 from qa.models.torch_models import TorchDecoder
@@ -37,7 +40,8 @@ def main() -> None:
         texts.append((chat + vocabulary.encode(row["answer"]))[:160])
 
     folder = prepare(arguments.model, "generator")
-    engines = OnnxDecoder(folder / "model.onnx", Card.load(folder)), TorchDecoder(hub.fetch(arguments.model), "cpu")
+    engines: list[Decoder] = [OnnxDecoder(folder / GRAPH, Card.load(folder))]
+    engines.append(TorchDecoder(hub.fetch(arguments.model), "cpu"))
     same, errors, seconds = [], [], [0.0, 0.0]
     for ids in texts:
         chances = []
@@ -52,7 +56,7 @@ def main() -> None:
         errors += np.abs(fast - exact)[np.arange(len(ids)), top].tolist()
     figures = {"positions": len(same), "same_top_token": np.mean(same), "mean_probability_error": np.mean(errors)}
     figures |= {"tokens_per_second": len(same) / seconds[0], "float32_tokens_per_second": len(same) / seconds[1]}
-    print(json.dumps({name: round(float(value), 3) for name, value in figures.items()}))
+    show("fidelity", figures)
 
 
 if __name__ == "__main__":

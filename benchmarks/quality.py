@@ -12,7 +12,7 @@ from typing import Any
 
 from benchmarks.calibration import FITTED, fit, observed
 from benchmarks.sets import CORE, Sets, labelled, parser_for, show
-from qa import Answerer, Retriever, check
+from qa import Answerer, Passage, Retriever, check
 from qa.answer import plain, to_json
 from qa.evaluation import Outcome, evaluate, figures
 
@@ -49,10 +49,10 @@ def search(sets: Sets) -> None:
     gains: dict[str, list[float]] = {"bm25": [], "embeddings": [], "candor": []}
     for row in sets.rows("search", "qrels.jsonl")[0]:
         query, relevant = row["question"], row["relevant"]
-        rankings = {
+        rankings: dict[str, Sequence[Passage | None]] = {
             "bm25": [index.store.passage_holding(each, None) for each in index.store.search_keywords(query, 30)],
             "embeddings": [index.store.passage_holding(each, None) for each in index.nearest(query, 30)],
-            "candor": list(Retriever(index).search(query, 30)),
+            "candor": Retriever(index).search(query, 30),
         }
         for name, passages in rankings.items():
             documents = dict.fromkeys(Path(each.document).name for each in passages if each)

@@ -62,7 +62,8 @@ def _sections(blocks: tuple[Block, ...], text: str, embedder: Embedder) -> Itera
 
     A heading that no passage would carry whole is indexed as text, so that no words are lost.
     """
-    heading, run = None, []
+    heading = None
+    run: list[Block] = []
     for index, block in enumerate(blocks):
         if run and (block.kind == "heading" or (block.kind == "row") != (run[-1].kind == "row")):
             yield heading, run
@@ -145,7 +146,8 @@ def _row(base: Passage, text: str, row: Block, room: int, embedder: Embedder) ->
         return
     key = [part for part in caption + written[:1] if embedder.count(part) <= room // 5]
     room -= embedder.count("; ".join([*key, ""]))
-    parts, cells, tokens = [], [row.cells[0]], 0
+    parts: list[str] = []
+    cells, tokens = [row.cells[0]], 0
     for cell, words in zip(row.cells, written, strict=True):
         for start, end, count in _units(words, False, room - 1, embedder) if words not in key else ():
             if parts and tokens + count + 1 > room:

@@ -5,7 +5,6 @@ import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
-from numbers import Real
 from typing import TYPE_CHECKING
 
 from qa.answer import Answer
@@ -24,6 +23,7 @@ from qa.generation.sampling import Sampling, check_length
 from qa.generation.tokens import Token
 from qa.index.index import Index, Only
 from qa.index.records import Passage
+from qa.models.card import Role
 from qa.models.encoders import Entailer, Reader
 from qa.models.prepare import prepare_all
 from qa.prompt import build_prompt
@@ -54,7 +54,7 @@ class Answerer:
 
         Models load when they are first needed.
         """
-        if not (isinstance(caution, Real) and 0 <= caution <= 1):
+        if not (isinstance(caution, int | float) and 0 <= caution <= 1):
             raise InputError(f"The caution must be a number from 0 to 1, not {caution!r}.")
         self.index, self.caution = index, caution
         self.models = replace(models, generator=getattr(model, "name", model) or models.generator)
@@ -75,11 +75,10 @@ class Answerer:
     def _gatherer(self) -> Gatherer:
         """Prepares every model before it loads any, which keeps the first run's memory low."""
         names = self.models
-        prepare_all(
-            ({} if self._given_model else {names.generator: "generator"})
-            | {names.reranker: "classifier", names.reader: "reader", names.entailer: "classifier"}
-            | {self.index.embedder_name: "embedder"}
-        )
+        needed: dict[str, Role] = {} if self._given_model else {names.generator: "generator"}
+        needed |= {names.reranker: "classifier", names.reader: "reader", names.entailer: "classifier"}
+        needed[self.index.embedder_name] = "embedder"
+        prepare_all(needed)
         return Gatherer(self.retriever, Reader.load(names.reader), Entailer.load(names.entailer))
 
     def with_caution(self, caution: float) -> "Answerer":

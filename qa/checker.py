@@ -47,7 +47,8 @@ def check(
             raise InputError(f"The {name} has {len(text):,} characters; the limit is {limit:,}.")
     if not answer.strip():
         raise InputError("The text to check is empty.")
-    answer, question, passages = storable(answer), storable(question), ()
+    answer, question = storable(answer), storable(question)
+    passages: tuple[Passage, ...] = ()
     if context is None:
         if index is None:
             raise InputError("Give a context or an index to check the text against.")

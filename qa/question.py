@@ -20,7 +20,10 @@ _ASKING = re.compile(r"\b(?:what|when|where|which|who|whom|whose|why|how)\b")
 _WHOLE = (
     r"(?:document|doc|file|text|paper|article|report|study|story|book|manual|handbook|page|pdf|review|\S+\.\w{2,4})s?"
 )
-_POLITE = r"^(?:(?:please|can you|could you|would you|briefly|tell me(?= (?:wh|how|if))|do you know)[, ]+)+"
+_POLITE = (
+    r"^(?:(?:please|briefly|(?:tell me|do you know)(?= wh| how)"
+    r"|(?:can|could|would) you(?= please| briefly| tell| explain| describe| list| summari| define| compare))[, ]+)+"
+)
 
 _COMMAND = re.compile(
     r"(?:explain(?: to me)?|describe|discuss|tell me about|walk me through|define|list|enumerate|summari[sz]e|sum up) ",
@@ -42,8 +45,8 @@ _KINDS: tuple[tuple[Kind, str], ...] = (
     ),
     (
         "steps",
-        r"\bhow (?:do|can|should|would) i\b|\bhow to\b(?<=^how to)|^how (?:do|does) (?:one|you|we)\b|\b(?:the|what) steps\b"
-        r"|^steps\b|\b(?:procedure|instructions) (?:for|to|on)\b|\bwhat (?:do|should|can) (?:i|we) do\b"
+        r"\bhow (?:do|can|should|would) i\b|\bhow to\b(?<=^how to)|^how (?:do|does) (?:one|you|we)\b|"
+        r"\b(?:the|what) steps\b|^steps\b|\b(?:procedure|instructions) (?:for|to|on)\b|\bwhat (?:do|should|can) (?:i|we) do\b"
         r"|\bwhere (?:do|can) i\b|[.,] how to\b|^why .*\b(?:not work|n['’]t work)|^why won['’]t\b|\bnot working\W*$",
     ),
     ("explanation", r"^(?:explain|describe|discuss|tell me about|walk me through)\b|^how (?:do|does|did) .* work\W*$"),
@@ -142,12 +145,15 @@ def _kind(wording: str) -> Kind:
     for kind, pattern in _KINDS:
         if re.search(pattern, wording):
             return kind
-    last_clause = re.split(r"(?<!\b\w)[.:;?] ", wording.rstrip("?. "))[-1]
+    last_clause = re.split(r"(?<!\b\w)[.:;?] | ?(?:--|[–—]) ?| - ", wording.rstrip("?. "))[-1]
     if re.match(rf"{_AUXILIARY}\b", last_clause) and not _ends_in_choice(last_clause):
         return "yes_no"
     if _ASKING.search(wording):
         return "fact"
     if re.search(rf", {_AUXILIARY}\b", last_clause) and not _ends_in_choice(last_clause):
+        return "yes_no"
+    # "Aspirin: a cure for colds?" puts a claim up for a yes or a no.
+    if wording.endswith("?") and re.match(r"an? |\w+ed ", last_clause) and not wording.startswith(last_clause):
         return "yes_no"
     words = WORD.findall(wording)
     return "topic" if len(words) <= 5 and sum(not is_content(word) for word in words) <= 1 else "fact"

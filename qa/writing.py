@@ -62,7 +62,9 @@ class Writer:
         if not self._strays(draft):
             return replace(draft, signals=draft.signals | {"generator_agrees": 1})
         # What the generator wrote still says something of how hard the question is, so its signals stay.
-        quoting = self._quote(_quotable(self.question, evidence.focus) if evidence.route == "fact" else evidence.proposal)
+        quoting = self._quote(
+            _quotable(self.question, evidence.focus) if evidence.route == "fact" else evidence.proposal
+        )
         agrees = draft.signals["agreement"] >= 0.5
         return replace(finished(quoting), signals=draft.signals | {"generator_agrees": agrees})
 

@@ -53,7 +53,7 @@ def where(source: Citation | Passage, *, full_path: bool = False) -> str:
     """Such as "manual.pdf, page 3, Bad weather"."""
     place = source.place or (source.heading if isinstance(source, Passage) else None)
     name = source.document if full_path else PurePath(source.document).name
-    return ", ".join(filter(None, [name, source.page and f"page {source.page}", place]))
+    return ", ".join(filter(None, [name, f"page {source.page}" if source.page else None, place]))
 
 
 def percent(chance: float) -> str:

@@ -70,7 +70,7 @@ class Rater:
         parts = self.calibration.parts
         if part := parts.get(f"{evidence.route}.{variant}") or parts.get(evidence.route):
             return part(signals)
-        # No labelled summaries exist to fit on. Their words are the document's, so what is open is how typical they are.
+        # No labelled summaries exist to fit on. Their words are the document's; what is open is how typical they are.
         return min(0.95, 0.6 + 0.5 * max(0.0, signals["typicality"]))
 
 

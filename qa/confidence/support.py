@@ -35,7 +35,7 @@ def support_of(text: str, context: str, question: str, entailer: Entailer) -> li
         [(premise, sentence) for (premise, _), (sentence, _) in zip(premises, groups, strict=True)]
     )
     novelty = [_novelty(group) for _, group in groups]
-    found = []
+    found: list[Support] = []
     for index, ((sentence, group), (_, nearest), verdict) in enumerate(zip(groups, premises, verdicts, strict=True)):
         copied = [pair in pairs for pair in pairwise(word.stem for word in group)] or [group[0].supported]
         of_sentence = {

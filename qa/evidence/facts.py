@@ -137,10 +137,9 @@ def _is_expected(question: Question, answer: str) -> float:
     """1 if the answer is of the kind that the question asks for, -1 if it is not, 0 if the question does not say."""
     if question.expects is None:
         return 0
-    if question.expects == "number":
-        found = any(each[:1].isdigit() for each in stems(answer)) or _AMOUNT.search(answer.lower())
-    elif question.expects == "time":
-        found = _TIME.search(answer)
-    else:
-        found = answer != answer.lower()
-    return 1 if found else -1
+    found = {
+        "number": any(each[:1].isdigit() for each in stems(answer)) or _AMOUNT.search(answer.lower()),
+        "time": _TIME.search(answer),
+        "name": answer != answer.lower(),
+    }
+    return 1 if found[question.expects] else -1

@@ -91,11 +91,11 @@ class Gatherer:
         if best.span.is_in_list and re.search(r"\b(?:are|were)\b", question.text) and question.expects is None:
             return None
         second = hops.link(question, best, passages, self.retriever, paths)
-        if second and (joined := hops.read_together(question, best.span.passage, second, self.reader, self.retriever)):
-            if joined[0].margin > best.margin - 2:
-                other = second if joined[0].span.passage == best.span.passage else best.span.passage
-                rest = [each for each in readings[1:] if each.span.passage != second]
-                return facts.fact_evidence(question, [joined[0], *rest], passages, other)
+        joined = second and hops.read_together(question, best.span.passage, second, self.reader, self.retriever)
+        if joined and joined[0].margin > best.margin - 2:
+            other = second if joined[0].span.passage == best.span.passage else best.span.passage
+            rest = [each for each in readings[1:] if each.span.passage != second]
+            return facts.fact_evidence(question, [joined[0], *rest], passages, other)
         return facts.fact_evidence(question, readings, passages)
 
     def _from_table(
@@ -105,7 +105,7 @@ class Gatherer:
         readings: Sequence[facts.Reading],
         paths: Sequence[str] | None,
     ) -> Evidence | None:
-        """A row wins over prose if it is more relevant, or if it names as much of the question and prose has no answer."""
+        """A row wins over prose by being more relevant, or by naming more of the question."""
         rows = [passage for passage in passages if passage.cells]
         if not rows or question.kind == "reason":
             return None

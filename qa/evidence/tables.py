@@ -43,7 +43,7 @@ def figure(value: str) -> float | None:
 
 
 def row_match(asked: set[str], row: Passage, skip: int | None = None) -> float:
-    """How well the cells of a row, bar one, name what was asked. Words of its label that were not asked count against."""
+    """How well the cells of a row, bar one, name what was asked. Other words in its label count against it."""
     score, used = 0.0, set[str]()
     for index, (column, value) in enumerate(row.cells):
         words = terms(value)

@@ -17,6 +17,11 @@ _POSES = re.compile(
     r"|\b(?:we|was|were) (?:\w+ly )?(?:investigat|examin|evaluat|assess|measur|review|stud|analy[sz]|compar|record)",
     re.IGNORECASE,
 )
+_FINDS = re.compile(
+    r"\bp ?[<=>]|\d ?%|\b(?:significant(?:ly)?|showed|revealed|(?:was|were|we) (?:not )?(?:found|observed|associated)"
+    r"|no \w+ (?:was|were)|did not|there (?:was|were)|correlated|(?:higher|lower|greater|better|similar) (?:in|than|for))\b",
+    re.IGNORECASE,
+)
 _DENIES = re.compile(
     r"\b(?:no|not|never|none|nor|neither|cannot|nobody|banned|forbidden|prohibited|fail(?:s|ed)? to|similar|unchanged"
     r"|comparable)\b|n['’]t\b",
@@ -29,14 +34,7 @@ def verdict_evidence(
 ) -> Evidence:
     """`focus` is the sentence that decides."""
     coverage = Coverage(question.terms, passages)
-    scored = scored_sentences(question.text, passages, reranker)
-    # Where the best passage only raises the question, the findings stand elsewhere in its document.
-    unscored = [p for p in passages if p.document == passages[0].document and all(p != e.passage for _, e in scored)]
-    if _POSES.search(max(scored, key=lambda pair: pair[0])[1].text):
-        scored = [pair for pair in scored if pair[1].passage.document == passages[0].document]
-        scored += scored_sentences(question.text, unscored[:2], reranker)
-        scored = [(score + 4 * (each.passage.start + each.start > passages[0].end), each) for score, each in scored]
-    scored = sorted(((score - 8 * bool(_POSES.search(e.text)), e) for score, e in scored), key=lambda pair: -pair[0])
+    scored = _telling_sentences(question, passages, reranker)
     fit, best = scored[0]
     chosen = [best.widened(before=1) if best.looks_back else best]
     for score, each in scored[1:]:
@@ -60,6 +58,21 @@ def verdict_evidence(
         "asked_in_negative": bool(_DENIES.search(question.text)) and denied[0],
     }
     return Evidence("verdict", excerpts, signals, focus=best, rivals=_opposing(best, scored, entailer))
+
+
+def _telling_sentences(
+    question: Question, passages: Sequence[Passage], reranker: Reranker
+) -> list[tuple[float, Excerpt]]:
+    """Best first. A report raises the question in the question's words, and answers it further on in other ones."""
+    scored = scored_sentences(question.text, passages, reranker)
+    document = passages[0].document
+    own = [pair for pair in scored if pair[1].passage.document == document]
+    if any(_POSES.search(each.text) for _, each in own) and max(scored, key=lambda pair: pair[0]) in own:
+        rest = [p for p in passages if p.document == document and all(p != each.passage for _, each in own)]
+        own += [pair for passage in rest[:2] for pair in scored_sentences(question.text, [passage], reranker)]
+        if findings := [pair for pair in own if _FINDS.search(pair[1].text) and not _POSES.search(pair[1].text)]:
+            scored = findings
+    return sorted(((score - 8 * bool(_POSES.search(e.text)), e) for score, e in scored), key=lambda pair: -pair[0])
 
 
 def _opposing(best: Excerpt, scored: Sequence[tuple[float, Excerpt]], entailer: Entailer) -> tuple[Excerpt, ...]:

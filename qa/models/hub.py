@@ -25,7 +25,7 @@ def announce(names: Iterable[str]) -> None:
                 files = huggingface_hub.snapshot_download(
                     name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, dry_run=True, tqdm_class=_silent()
                 )
-            sizes[name] = sum(file.file_size for file in files if file.will_download)
+            sizes[name] = sum(file.file_size or 0 for file in files if file.will_download)
     if sizes:
         listed = ", ".join(f"{name} ({size / 1e6:,.0f} MB)" for name, size in sizes.items())
         log.warning("Downloading %s MB from huggingface.co, once: %s.", f"{sum(sizes.values()) / 1e6:,.0f}", listed)

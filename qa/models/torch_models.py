@@ -15,9 +15,14 @@ from qa.models.card import Card, Role
 _BATCH = 32
 
 
+def _quieten() -> None:
+    logging: Any = transformers.logging
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+
+
 def load_module(source: Path, role: Role) -> "EncoderModule":
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+    _quieten()
     if role == "embedder":
         from sentence_transformers import SentenceTransformer
 
@@ -74,7 +79,7 @@ class TorchEncoder:
 
 class TorchDecoder:
     def __init__(self, source: Path, device: str) -> None:
-        transformers.logging.disable_progress_bar()
+        _quieten()
         model: Any = transformers.AutoModelForCausalLM.from_pretrained(
             source, dtype=torch.float32 if device == "cpu" else "auto"
         )

@@ -46,7 +46,7 @@ def read_rows(name: str, *required: str) -> list[Row]:
 
 
 def run_rows(rows: list[Row], work: Callable[[Row], Result], show: Callable[[Row, Result], None] | None) -> int:
-    """Prints each result with `show`, or else as JSON. A row that cannot be used fails alone, and the exit code is 1."""
+    """Prints each result with `show`, or else as JSON. A bad row fails alone, and makes the exit code 1."""
     code = 0
     for row in rows:
         try:

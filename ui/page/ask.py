@@ -88,7 +88,7 @@ class AskTab:
             )
 
         async for html, answer in live(self._service, "Searching…", work, self._finished):
-            yield html, answer and (answer, only)
+            yield html, (answer, only) if answer else None
 
     def _finished(self, answer: Answer) -> str:
         report = render("report.html", answer=answer)

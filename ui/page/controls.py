@@ -50,10 +50,32 @@ class SamplingControls:
         remark = gr.HTML(f'<div class="candor"><p class="note">{_GREEDY}</p></div>', visible=not on)
         controls = cls(
             heat,
-            gr.Slider(1, MOST_TOP_K, Sampling.top_k, step=1, label="Top-k", interactive=on, info="Choose among this many tokens."),
-            gr.Slider(0, 1, Sampling.top_p, step=0.01, label="Top-p", interactive=on, info="Of those, keep the fewest that add up to this."),
-            gr.Textbox(label="Seed", interactive=on, visible=with_seed, info="The same number gives the same text.", placeholder="random"),
-        )  # fmt: skip
+            gr.Slider(
+                1,
+                MOST_TOP_K,
+                Sampling.top_k,
+                step=1,
+                label="Top-k",
+                interactive=on,
+                info="Choose among this many tokens.",
+            ),
+            gr.Slider(
+                0,
+                1,
+                Sampling.top_p,
+                step=0.01,
+                label="Top-p",
+                interactive=on,
+                info="Of those, keep the fewest that add up to this.",
+            ),
+            gr.Textbox(
+                label="Seed",
+                interactive=on,
+                visible=with_seed,
+                info="The same number gives the same text.",
+                placeholder="random",
+            ),
+        )
         heat.change(
             lambda value: [gr.update(visible=not value), *(gr.update(interactive=bool(value)) for _ in range(3))],
             heat,

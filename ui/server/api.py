@@ -61,7 +61,7 @@ def api_routes(service: Service) -> APIRouter:
 
     @routes.post("/ask", response_model=Answer)
     async def ask(body: AskBody, request: Request) -> Response:
-        """With `stream`, the reply is JSON Lines: `{"token": ...}` for each provisional token, then `{"answer": ...}`."""
+        """With `stream`, the reply is JSON Lines: `{"token": ...}` for each token, then `{"answer": ...}`."""
         sampling = Sampling(body.temperature, body.top_k, body.top_p, body.seed)
         items = service.stream(
             lambda: service.answerer.stream(

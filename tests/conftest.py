@@ -1,0 +1,58 @@
+import hypothesis
+import pytest
+
+import data
+from ingest import add_documents, add_text
+from qa import Answerer, Index, LanguageModel
+from qa.models.encoders import Embedder
+from tests.scripted import hashing_embedder
+
+SMALL_GENERATOR = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+hypothesis.settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def own_index_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("CANDOR_INDEX", str(tmp_path / "default.index"))
+    monkeypatch.delenv("CANDOR_PASSWORD", raising=False)
+
+
+@pytest.fixture(scope="session")
+def small_model():
+    return LanguageModel.load(SMALL_GENERATOR)
+
+
+@pytest.fixture(scope="session")
+def handbook(tmp_path_factory):
+    """The sample collection's index. Tests must not change it."""
+    index = Index(tmp_path_factory.mktemp("handbook") / "index")
+    assert not add_documents(index, data.HANDBOOK).failed
+    return index
+
+
+@pytest.fixture(scope="session")
+def answerer(handbook, small_model):
+    return Answerer(handbook, small_model)
+
+
+@pytest.fixture
+def index_of(tmp_path):
+    """Makes an index of texts, given by name."""
+
+    def make(**texts):
+        index = Index(tmp_path / "texts.index")
+        for name, text in texts.items():
+            add_text(index, name, text)
+        return index
+
+    return make
+
+
+@pytest.fixture
+def embedder(monkeypatch):
+    """Puts a scripted embedder in the place of every real one."""
+    scripted = hashing_embedder()
+    monkeypatch.setattr(Embedder, "load", lambda name: scripted)
+    return scripted

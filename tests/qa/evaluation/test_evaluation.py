@@ -1,0 +1,104 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from qa import Answer, Answerer, CandorError, Sampling, StoreError, Token
+from qa.confidence.calibration import FILE, Calibration
+from qa.evaluation import Outcome, add_mark, calibrate, figures
+from qa.evaluation.fitting import fit_logistic
+from qa.evaluation.judging import is_right
+from qa.evaluation.marks import read_marks
+from tests.scripted import saying
+
+
+def outcome(text, confidence, labelled, flag="ok"):
+    tokens = (Token(text, 1, (), 0, flag=flag),) if text else ()
+    return Outcome.of(Answer("When?", text, not text, confidence, "stop", tokens, (), (), "m", Sampling(), 1), labelled)
+
+
+@pytest.mark.parametrize(
+    ("answer", "label", "right"),
+    [
+        ("It opened in 1932.", "1932", True),
+        ("It opened in 1933.", "1932", False),
+        ("It didn't open in 1932.", "1932", False),
+        ("1930, 1931 or 1932", "1932", False),
+        ("No. It is shut.", "no", True),
+        ("Yes, with no delay.", "no", False),
+    ],
+)
+def test_an_answer_is_judged_by_its_words(answer, label, right):
+    assert is_right(answer, [label], "When did it open?") == right
+
+
+def test_the_figures_follow_their_definitions():
+    outcomes = [
+        outcome("1932", 0.9, ["1932"]),
+        outcome("1932", 0.5, ["1932"], "check"),
+        outcome("1950", 0.6, ["1932"]),
+        outcome("1950", 0.4, [], "doubt"),
+        outcome("", 0, []),
+        outcome("", 0, ["1932"]),
+    ]
+    assert figures(outcomes) == pytest.approx(
+        {
+            "questions": 6,
+            "accuracy": 2 / 4,
+            "wrong": 2 / 6,
+            "silent_wrong": 1 / 6,
+            "clean_right": 1 / 2,
+            "refusal": 1 / 2,
+            "flagged_tokens": 2 / 4,
+            "auroc": 3 / 4,
+            "calibration_error": (0.1 + 0.5 + 0.6 + 0.4) / 4,
+            "median_words": 1,
+            "median_seconds": 1,
+        }
+    )
+
+
+def test_a_fit_recovers_the_weights_that_made_the_labels():
+    random = np.random.default_rng(0)
+    values = random.normal(3, 2, 5000)
+    labels = random.random(5000) < 1 / (1 + np.exp(2 - 0.8 * values))
+    model = fit_logistic([{"x": each} for each in values], labels, ["x"], stiffness=1)
+    assert (model.bias, model.weights["x"]) == pytest.approx((-2, 0.8), abs=0.12)
+
+
+@pytest.fixture
+def asked(index_of):
+    answerer = Answerer(index_of(bridge="The bridge was opened in 1932."), saying("It opened in 1932."), caution=0)
+    return answerer, answerer.ask("When was the bridge opened?")
+
+
+def test_too_few_labels_change_nothing(asked):
+    answerer, answer = asked
+    add_mark(answerer.index.path, answer, right=True)
+    with pytest.raises(CandorError, match="Too few labels"):
+        calibrate(answerer)
+    assert not (answerer.index.path / FILE).exists()
+
+
+def test_marks_refit_the_calibration_that_the_index_keeps(asked):
+    answerer, answer = asked
+    for number in range(40):
+        add_mark(answerer.index.path, replace(answer, question=f"{number}?"), right=number < 10)
+    assert calibrate(answerer) == {"fact": 40}
+    again = answerer.ask(answer.question)
+    assert (answer.calibrated, again.calibrated) == (False, True)
+    assert again.confidence == pytest.approx(0.25, abs=0.1)
+
+
+def test_a_later_mark_replaces_an_earlier_one(asked):
+    answerer, answer = asked
+    for right in (True, False):
+        add_mark(answerer.index.path, answer, right)
+    assert [each.right for each in read_marks(answerer.index.path, answer.model)] == [False]
+
+
+@pytest.mark.parametrize(("content", "cause"), [("{", "damaged"), ('{"format": 99}', "newer")])
+def test_an_unusable_calibration_is_named(tmp_path, content, cause):
+    (tmp_path / FILE).write_text(content)
+    with pytest.raises(StoreError, match=cause):
+        Calibration.load(tmp_path / FILE)

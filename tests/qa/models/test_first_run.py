@@ -1,0 +1,80 @@
+"""Downloads, against a hub that the tests stand up on loopback."""
+
+import os
+import socket
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from qa.models import prepare
+from qa.settings import EMBEDDER
+
+
+def candor(*arguments, **environment):
+    environment = {**os.environ, "NO_PROXY": "127.0.0.1", **environment}
+    return subprocess.run([sys.executable, "-m", "ui", *arguments], env=environment, capture_output=True, text=True)
+
+
+@pytest.fixture
+def closed_hub():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{unused.getsockname()[1]}"
+
+
+@pytest.fixture
+def empty_hub():
+    class NothingHere(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(404)
+            self.send_header("X-Error-Code", "RepoNotFound")
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), NothingHere) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_no_network_on_the_first_run_gets_one_message(tmp_path, closed_hub):
+    done = candor("next", "Hi", HF_ENDPOINT=closed_hub, HF_HUB_CACHE=str(tmp_path), CANDOR_CACHE=str(tmp_path))
+    assert done.returncode == 1
+    assert done.stderr.count("\n") == 1
+    assert "cannot be reached" in done.stderr
+
+
+@pytest.mark.parametrize("name", ["nobody/nothing", "not a name!"])
+def test_an_unknown_model_gets_one_message(empty_hub, name):
+    done = candor("next", "Hi", "--model", name, HF_ENDPOINT=empty_hub)
+    assert done.returncode == 1
+    assert done.stderr.count("\n") == 1
+    assert f"Unknown model {name!r}" in done.stderr
+
+
+def test_later_runs_need_no_network(handbook, answerer, closed_hub):
+    answerer.load()
+    arguments = ["ask", "How do I book leave?", "--index", str(handbook.path), "--model", answerer.model.name]
+    done = candor(*arguments, HF_ENDPOINT=closed_hub)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "Tideboard" in done.stdout
+
+
+def test_an_interrupted_preparation_leaves_nothing_half_made(tmp_path, monkeypatch):
+    def interrupt(child):
+        raise KeyboardInterrupt
+
+    monkeypatch.setenv("CANDOR_CACHE", str(tmp_path))
+    monkeypatch.setattr(prepare, "_is_running", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        prepare.prepare(EMBEDDER, "embedder")
+    assert not [each for each in (tmp_path / "models").iterdir() if each.is_dir()]
+
+
+def test_telemetry_is_off_before_any_library_that_has_it_loads():
+    probe = "import sys, os, ui.cli; print({'onnxruntime', 'huggingface_hub', 'gradio', 'torch'} & set(sys.modules), "
+    probe += "os.environ['ORT_DISABLE_TELEMETRY'], os.environ['GRADIO_ANALYTICS_ENABLED'])"
+    environment = {**os.environ, "ORT_DISABLE_TELEMETRY": "0"}
+    assert subprocess.check_output([sys.executable, "-c", probe], env=environment, text=True) == "set() 1 False\n"
