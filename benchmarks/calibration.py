@@ -17,19 +17,18 @@ from qa.checker import text_signals, word_marks
 from qa.confidence.calibration import SHIPPED, Calibration, Logistic
 from qa.confidence.support import support_of
 from qa.evaluation import Labelled
-from qa.evaluation.fitting import Observation, fit_logistic, fit_route
+from qa.evaluation.fitting import POLARITY, Observation, fit_logistic, fit_route
 from qa.evaluation.judging import counted_words
 from qa.evaluation.labelled import observe
 from qa.evidence.explanations import explanation_evidence
 from qa.models.encoders import Entailer
 from qa.question import Question
 
-FITTED = dict.fromkeys(CORE, 125) | {"stories": 60, "two-hop": 68, "tables": 91, "manual": 139, "yes-no": 133}
+FITTED = dict.fromkeys(CORE, 100) | {"stories": 40, "two-hop": 50, "tables": 75, "manual": 139, "yes-no": 133}
 FITTED |= {"german": 60, "chinese": 60}
 """How many of each set's fitting questions are used."""
 OWN_QUESTIONS = Path(__file__).with_name("handbook-yes-no.jsonl")
 
-_POLARITY = ("entailed", "contradicted", "denied", "denied_share", "asked_in_negative", "yes_odds")
 _NEUTRAL = Calibration({}, {"polarity": Logistic(1, {})} | {
     route: Logistic(0, {}) for route in ("fact", "table", "verdict", "steps", "explanation", "foreign")
 })  # fmt: skip
@@ -83,14 +82,14 @@ def fit(by_set: dict[str, list[Observation]], without: Collection[str] = ()) -> 
             rows = [each for found in on_route.values() for each in found]
         if route == "verdict":
             parts["polarity"], rows = _decide(rows)
-        parts |= fit_route(route, rows, stiffness=8 if len(rows) > 200 else 3)
+        parts |= fit_route(route, rows, stiffness=12 if len(rows) > 200 else 3)
     return Calibration(asdict(Models()), dict(sorted(parts.items())))
 
 
 def _decide(rows: Sequence[Observation]) -> tuple[Logistic, list[Observation]]:
     """Fits the choice between yes and no, and says how each question fares under it."""
     answerable = [each for each in rows if each.signals["answerable"]]
-    polarity = fit_logistic([each.signals for each in answerable], [each.right for each in answerable], _POLARITY, 3)
+    polarity = fit_logistic([each.signals for each in answerable], [each.right for each in answerable], POLARITY, 3)
     decided = []
     for each in rows:
         signals, lean = dict(each.signals), polarity.logit(each.signals)

@@ -57,7 +57,8 @@ class Answerer:
         if not (isinstance(caution, int | float) and 0 <= caution <= 1):
             raise InputError(f"The caution must be a number from 0 to 1, not {caution!r}.")
         self.index, self.caution = index, caution
-        self.models = replace(models, generator=getattr(model, "name", model) or models.generator)
+        name = model.name if isinstance(model, LanguageModel) else model
+        self.models = models if name is None else replace(models, generator=name)
         self.retriever = Retriever(index, self.models.reranker)
         self._given_model = model if isinstance(model, LanguageModel) else None
         self._calibration = calibration

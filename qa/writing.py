@@ -123,5 +123,5 @@ def _quotable(question: Question, span: Excerpt) -> str:
     """A name or a figure can stand alone. A phrase reads better in its sentence, unless that buries it."""
     sentence = span.widened().text
     own, around = len(span.text.split()), len(sentence.split()) - len(span.text.split())
-    in_sentence = around <= 35 if question.kind != "fact" else own > 3 and around <= 22
+    in_sentence = around <= 35 if question.kind != "fact" else own > 3 and around <= 20 and own + around <= 40
     return sentence if in_sentence else span.text

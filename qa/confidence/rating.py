@@ -53,9 +53,12 @@ class Rater:
         if evidence.route == "foreign":
             limits.append(0.5)
             notes.append(ENGLISH_ONLY)
+        if not quoted and evidence.route not in ("fact", "table"):
+            # A user's own branch of a quoted answer: the route's calibration knows nothing of reworded text.
+            limits.append(chance * (1 - signals["unsupported"]) * (0.5 if evidence.route == "verdict" else 1))
         if not quoted and (
             any(word.is_invented and not word.asked for word in words)
-            or (signals["agreement"] < 0.5 and signals["entailed"] < 0.5)
+            or (signals["agreement"] < 0.5 and not question.offers_choice and evidence.proposal)
         ):
             limits.append(0.35)
         if evidence.route not in ("summary", "foreign") and (absent := _absent_premises(question, evidence)):

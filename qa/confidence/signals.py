@@ -7,7 +7,7 @@ from pathlib import PurePath
 from qa.confidence.words import Word
 from qa.evidence.excerpts import Evidence
 from qa.generation.tokens import Token
-from qa.models.encoders import Entailer
+from qa.models.encoders import Entailer, Verdict
 from qa.text import share, stems, terms
 
 OF_THE_GENERATOR = frozenset({"mean_log_probability", "least_probability"})
@@ -17,8 +17,6 @@ AFTER_WRITING = OF_THE_GENERATOR | {
     "generator_agrees",
     "unsupported",
     "invented",
-    "entailed",
-    "contradicted",
     "answer_length",
     "decided",
 }
@@ -45,8 +43,10 @@ def written_signals(
     """What the generator's own sentence says about the answer."""
     text = "".join(token.text for token in tokens)
     premise = " ".join(each.passage.lead + each.widened(before=1).text for each in evidence.excerpts)
-    (verdict,) = entailer.judge([(premise, text)])
     content = [word for word in words if word.is_content]
+    # Entailment adds nothing to the confidence. It only tells harmless new words from others, so it runs only for them.
+    in_own_words = not all(word.supported for word in content)
+    verdict = entailer.judge([(premise, text)])[0] if in_own_words else Verdict(entailed=1, contradicted=0)
     logs = [math.log(max(token.probability, 1e-6)) for token in tokens] or [-10.0]
     return {
         "agreement": agreement(text, evidence),

@@ -8,8 +8,8 @@ import numpy as np
 from qa.confidence.calibration import Logistic, Signals
 from qa.confidence.signals import AFTER_WRITING, OF_THE_GENERATOR
 
-_DECIDING_ONLY = {"entailed", "contradicted", "denied", "denied_share", "asked_in_negative", "yes_odds"}
-"""On the verdict route these say which way the answer goes, and not whether it is right."""
+POLARITY = frozenset({"entailed", "contradicted", "denied", "denied_share", "asked_in_negative", "yes_odds"})
+"""These say which way a verdict goes, or which words to flag. They do not help to say whether an answer is right."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def fit_route(
 ) -> dict[str, Logistic]:
     """The parts of a calibration for one route. A variant that would use the same signals as the whole is left out."""
     rows, labels = [each.signals for each in observations], [each.right for each in observations]
-    names = {name for row in rows for name in row} - (_DECIDING_ONLY if route == "verdict" else set())
+    names = {name for row in rows for name in row} - POLARITY
     variants: dict[str, Collection[str]] = {
         route: (),
         f"{route}.independent": OF_THE_GENERATOR,

@@ -63,8 +63,7 @@ def rank(question: Question, found: Sequence[tuple[Passage, list[Span], int]], r
             # A span of the kind that was asked for wins over one that the reader finds up to twenty times likelier.
             excerpt, span = max(telling, key=lambda each: each[1].margin + 1.5 * _is_expected(question, each[0].text))
             near = [(each, other.share) for each, other in placed if each.overlaps(excerpt)]
-            plausible = [each for each, chance in near if chance >= _PLAUSIBLE * span.share]
-            best.append((_completed(plausible), span, sum(chance for _, chance in near)))
+            best.append((_completed(near), span, sum(chance for _, chance in near)))
     fits = reranker.score(question.text, [excerpt.widened().text for excerpt, _, _ in best])
     readings = [
         Reading(excerpt, span.margin, overlapping, span.share, fit)
@@ -73,9 +72,15 @@ def rank(question: Question, found: Sequence[tuple[Passage, list[Span], int]], r
     return sorted(readings, key=lambda reading: -reading.score)
 
 
-def _completed(spans: Sequence[Excerpt]) -> Excerpt:
-    """All that the spans cover, with a bracket that qualifies it. An answer cut short is worse than a longer one."""
-    passage, start, end = spans[0].passage, min(each.start for each in spans), max(each.end for each in spans)
+def _completed(spans: Sequence[tuple[Excerpt, float]]) -> Excerpt:
+    """All that the plausible spans cover in one sentence, with a bracket that qualifies it.
+
+    An answer cut short is worse than a longer one, but a span that runs into the next sentence has lost its way.
+    """
+    kept = [each for each in spans if len(each[0].sentences()) == 1] or spans[:1]
+    best, its_chance = max(kept, key=lambda each: each[1])
+    joined = [each for each, chance in kept if chance >= _PLAUSIBLE * its_chance and each.overlaps(best)]
+    passage, start, end = best.passage, min(each.start for each in joined), max(each.end for each in joined)
     left_open = passage.text.count("(", start, end) > passage.text.count(")", start, end)
     bracket = re.match(r"[^()]{0,40}\)" if left_open else r" ?\([^()]{1,45}\)| ?\[[^]]{0,30}%\]", passage.text[end:])
     return Excerpt(passage, start, end + (bracket.end() if bracket else 0))

@@ -15,9 +15,9 @@ from qa.text import WORD, share, stems, terms
 MOST_DOCUMENTS = 5
 _SENTENCES = 4
 _REQUEST = terms(
-    "summarise summarize summary sum tl dr tldr overview gist main key point idea topic finding give short brief briefly"
-    " say cover tell document doc file text paper article report study story book manual handbook page pdf"
-    " review collection"
+    """summarise summarize summary sum tl dr tldr overview gist main key point idea topic finding give short brief
+    briefly say cover tell document doc file text paper article report study story book manual handbook page pdf
+    review collection"""
 )
 _PURPOSE = re.compile(
     r"\b(?:this (?:paper|study|article|review|report|document|manual|handbook|guide|book|chapter|work)"

@@ -19,7 +19,8 @@ _POSES = re.compile(
 )
 _FINDS = re.compile(
     r"\bp ?[<=>]|\d ?%|\b(?:significant(?:ly)?|showed|revealed|(?:was|were|we) (?:not )?(?:found|observed|associated)"
-    r"|no \w+ (?:was|were)|did not|there (?:was|were)|correlated|(?:higher|lower|greater|better|similar) (?:in|than|for))\b",
+    r"|no \w+ (?:was|were)|did not|there (?:was|were)|correlated"
+    r"|(?:higher|lower|greater|better|similar) (?:in|than|for))\b",
     re.IGNORECASE,
 )
 _DENIES = re.compile(

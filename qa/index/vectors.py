@@ -33,9 +33,11 @@ class Vectors:
             if self._index is None:
                 return []
             selector = None if among is None else faiss.IDSelectorBatch(among)
+            parameters = faiss.SearchParameters()
+            parameters.sel = selector
             # FAISS's own threads would go on spinning while the reranker needs the cores.
             faiss.omp_set_num_threads(1)
-            _, ids = self._index.search(vector[None], count, params=faiss.SearchParameters(sel=selector))
+            _, ids = self._index.search(vector[None], count, params=parameters)
         return [each for each in ids[0].tolist() if each != -1]
 
     def is_saved(self) -> bool:

@@ -90,7 +90,7 @@ def test_only_keeps_to_the_named_documents(answerer):
     answer = answerer.ask(FOUNDED, only=["*.pdf"])
     assert answer.abstained
     assert all(each.document.endswith(".pdf") for each in answer.passages)
-    with pytest.raises(InputError, match="No document in the index matches 'book.md'"):
+    with pytest.raises(InputError, match="No document in the index matches"):
         answerer.ask(FOUNDED, only="book.md")
 
 

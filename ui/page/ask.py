@@ -32,9 +32,9 @@ class AskTab:
                 with gr.Row():
                     ask = gr.Button("Ask", variant="primary", scale=3, min_width=120)
                     stop = gr.Button("Stop", scale=1, min_width=80)
-                self.notice, self.output = panel("notice"), panel("answer")
-                with gr.Row(elem_classes="examples"):
+                with gr.Row(elem_classes="examples", visible=bool(service.examples)):
                     examples = [gr.Button(text, size="sm") for text in service.examples]
+                self.notice, self.output = panel("notice"), panel("answer")
             with gr.Column(scale=2, min_width=260):
                 self.only = gr.Dropdown(
                     [], multiselect=True, label="Only these documents", info="Leave empty to search all."

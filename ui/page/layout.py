@@ -40,6 +40,8 @@ def mount_page(app: FastAPI, service: Service) -> None:
         block_info_text_color="*neutral_600",
         block_title_text_color="*neutral_800",
         block_title_text_weight="600",
+        color_accent="*primary_600",
+        block_info_text_color_dark="*neutral_300",
         block_radius="12px",
         button_primary_background_fill="*primary_700",
         button_primary_background_fill_dark="*primary_700",

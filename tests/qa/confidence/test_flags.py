@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -72,10 +74,10 @@ def test_a_model_without_a_calibration_says_so_and_its_probabilities_do_not_coun
 def test_a_flag_covers_its_whole_word_however_it_is_tokenised(cuts):
     text = "Take vitamin B12-rich food"
     edges = [0, *sorted(cuts), len(text)]
-    tokens = [Token(text[a:b], 1, (), 0) for a, b in zip(edges, edges[1:], strict=False)]
+    tokens = [Token(text[a:b], 1, (), 0) for a, b in pairwise(edges)]
     result = flagged(tokens, [Mark(14, 16, 0.9, ("unsupported",))])
     assert [token.flag != "ok" for token in result] == [
-        a < 21 and b > 13 for a, b in zip(edges, edges[1:], strict=False)
+        a < 21 and b > 13 for a, b in pairwise(edges)
     ]
 
 

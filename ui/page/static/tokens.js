@@ -44,7 +44,7 @@
       popup.append(make("p", "", make("b", "", risk), token.dataset.why || "Flagged only by your lower threshold."));
     }
     popup.append(...JSON.parse(token.dataset.alternatives).map((each) => choice(token, each)));
-    if (popup.querySelector("button")) popup.append(make("p", "quiet", "Pick one to continue the answer from there (↓ by keyboard)."));
+    if (popup.querySelector("button")) popup.append(make("p", "quiet", "Pick one to continue from there."));
     document.body.append(popup);
     const box = token.getBoundingClientRect();
     const left = Math.max(8, Math.min(box.left, document.documentElement.clientWidth - popup.offsetWidth - 8));
