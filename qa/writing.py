@@ -121,7 +121,7 @@ def _spellings(text: str) -> set[str]:
 
 def _quotable(question: Question, span: Excerpt) -> str:
     """A name or a figure can stand alone. A phrase reads better in its sentence, unless that buries it."""
-    sentence = span.widened().text
+    sentence = span.widened(before=question.kind != "fact" and span.widened().looks_back).text
     own, around = len(span.text.split()), len(sentence.split()) - len(span.text.split())
-    in_sentence = around <= 35 if question.kind != "fact" else own > 3 and around <= 20 and own + around <= 40
+    in_sentence = around <= 50 if question.kind != "fact" else own > 3 and around <= 20 and own + around <= 40
     return sentence if in_sentence else span.text

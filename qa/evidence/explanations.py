@@ -14,7 +14,7 @@ from qa.text import ITEM, WORD, share, stems, terms
 _SEARCHED = 4
 _WORDS = {"definition": 30, "reason": 25, "fact": 15}
 """An explanation grows to about this many words, by the kind of question."""
-_USUAL_WORDS = 55
+_USUAL_WORDS = 65
 _CAUSE = re.compile(r"\b(?:because|due to|since|so that|in order to|reason|caused? by|owing to|as a result)\b")
 _CONTRAST = re.compile(r"\b(?:whereas|while|unlike|differ\w*|than|but|contrast|compared|instead)\b")
 
@@ -29,10 +29,12 @@ def scored_sentences(query: str, passages: Sequence[Passage], reranker: Reranker
 
 def explanation_evidence(question: Question, passages: Sequence[Passage], reranker: Reranker, store: Store) -> Evidence:
     scored = scored_sentences(question.query, passages, reranker)
-    scored = sorted(((score + _bonus(question, each), each) for score, each in scored), key=lambda pair: -pair[0])
+    coverage = Coverage(terms(question.query), passages)
+    scored = [(score + _bonus(question, each) + 1.5 * coverage(each.text), each) for score, each in scored]
+    scored.sort(key=lambda pair: -pair[0])
     fit, best = scored[0]
     aim = _WORDS.get(question.kind, _USUAL_WORDS)
-    if _introduces_list(best) or best.is_in_list:
+    if _introduces_list(best) or (best.is_in_list and question.kind in ("list", "fact")):
         chosen = [each for each in section_around(best.passage, store) if each.passage.start >= best.passage.start]
         chosen[0] = Excerpt(best.passage, 0 if ITEM.match(best.text) else best.start, len(best.passage.text))
     elif question.kind == "comparison":
@@ -40,7 +42,7 @@ def explanation_evidence(question: Question, passages: Sequence[Passage], rerank
     else:
         chosen = [_grown(best, aim)]
         if aim == _USUAL_WORDS and _length(chosen[0]) < 80:
-            more = (each for score, each in scored if score > fit - 2 and not each.overlaps(chosen[0]))
+            more = (each for score, each in scored if score > fit - 1.2 and not each.overlaps(chosen[0]))
             chosen += [_grown(each, 0) for each in more if share(terms(each.text), stems(chosen[0].text)) < 0.6][:1]
     return quoted_evidence("explanation", question, chosen, passages, {"sentence_fit": fit})
 
@@ -67,12 +69,18 @@ def _bonus(question: Question, sentence: Excerpt) -> float:
         return bonus + bool(_CAUSE.search(text))
     if question.kind == "comparison":
         return bonus + bool(_CONTRAST.search(text)) + 2 * all(_speaks_of(sentence, side) for side in question.sides)
+    return bonus + 2.0 * defines(question, sentence)
+
+
+def defines(question: Question, sentence: Excerpt) -> bool:
+    """Whether the sentence has the form of a definition of the question's subject."""
     subject = [word for word in WORD.findall(question.query.lower()) if terms(word)]
-    if subject and len(subject) <= 4 and question.kind != "list":
-        term = re.escape(subject[-1].removesuffix("s")) + r"\w{0,2}\W?"
-        defines = rf"\b{term}(?: \(.*?\))?,? (?:(?:is|are) (?:an?|the|defined|when)|refers? to|means?)\b"
-        bonus += 2.0 * bool(re.search(rf"{defines}|\b(?:called|known as|termed) (?:\S+ ){{0,3}}\W?{term}", text))
-    return bonus
+    if not 0 < len(subject) <= 4 or question.kind == "list":
+        return False
+    term = re.escape(subject[-1].removesuffix("s")) + r"\w{0,2}\W?"
+    described = rf"\b{term}(?: ?\(.*?\))?,? (?:(?:is|are) (?:an?|the|defined|when)|refers? to|means?|describes)\b"
+    named = rf"\b(?:called|known as|termed) (?:\S+ ){{0,3}}\W?{term}|\({term}\)"
+    return bool(re.search(f"{described}|{named}", sentence.text.lower()))
 
 
 def _introduces_list(sentence: Excerpt) -> bool:
@@ -87,7 +95,7 @@ def _grown(sentence: Excerpt, words: int) -> Excerpt:
             continue
         new_paragraph = "\n\n" in sentence.passage.text[grown.end : following.start]
         size = _length(grown) + _length(following)
-        if new_paragraph or size > words + (25 if following.looks_back or _length(grown) < 0.6 * words else 10):
+        if new_paragraph or size > words + (25 if following.looks_back or _length(grown) < 0.6 * words else 5):
             break
         grown = Excerpt(sentence.passage, grown.start, following.end)
     return grown

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from qa.evidence import facts, hops, summaries, tables
-from qa.evidence.excerpts import Coverage, Evidence
-from qa.evidence.explanations import explanation_evidence, foreign_evidence
+from qa.evidence.excerpts import Coverage, Evidence, sentences_of
+from qa.evidence.explanations import defines, explanation_evidence, foreign_evidence
 from qa.evidence.rankings import asks_for_ranking, ranking_evidence
 from qa.evidence.sections import heading_match, steps_evidence
 from qa.evidence.verdicts import verdict_evidence
@@ -88,6 +88,10 @@ class Gatherer:
         best = readings[0]
         if question.kind != "fact" and best.margin < _READER_SURE:
             return None
+        if question.kind == "definition" and not defines(question, best.span.widened()):
+            sentences = (each for passage in passages[:3] for each in sentences_of(passage))
+            if any(defines(question, each) for each in sentences):
+                return None
         if best.span.is_in_list and re.search(r"\b(?:are|were)\b", question.text) and question.expects is None:
             return None
         second = hops.link(question, best, passages, self.retriever, paths)
