@@ -7,6 +7,7 @@ delete its `*.observed.json` files after a change to the pipeline.
 import json
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +17,9 @@ from qa import Answerer, Models, Retriever
 from qa.checker import text_signals, word_marks
 from qa.confidence.calibration import SHIPPED, Calibration, Logistic
 from qa.confidence.support import support_of
-from qa.evaluation import Labelled
+from qa.evaluation import Labelled, evaluate
 from qa.evaluation.fitting import POLARITY, Observation, fit_logistic, fit_route
 from qa.evaluation.judging import counted_words
-from qa.evaluation.labelled import observe
 from qa.evidence.explanations import explanation_evidence
 from qa.models.encoders import Entailer
 from qa.question import Question
@@ -27,7 +27,8 @@ from qa.question import Question
 FITTED = dict.fromkeys(CORE, 100) | {"stories": 40, "two-hop": 50, "tables": 75, "manual": 139, "yes-no": 133}
 FITTED |= {"german": 60, "chinese": 60}
 """How many of each set's fitting questions are used."""
-OWN_QUESTIONS = Path(__file__).with_name("handbook-yes-no.jsonl")
+OWN_QUESTIONS = Path(__file__).with_name("handbook-questions.jsonl")
+"""Model-labelled questions on the sample collection. They supply the unanswerable ones that some routes' sets lack."""
 
 _NEUTRAL = Calibration({}, {"polarity": Logistic(1, {})} | {
     route: Logistic(0, {}) for route in ("fact", "table", "verdict", "steps", "explanation", "foreign")
@@ -42,7 +43,12 @@ def observed(sets: Sets) -> dict[str, list[Observation]]:
         file = sets.work / f"{name}.observed.json"
         if not file.exists():
             rows = read_rows(OWN_QUESTIONS) if name == "handbook" else sets.rows(name)[1][: FITTED[name]]
-            answerer = Answerer(sets.index(name, data.HANDBOOK if name == "handbook" else None), calibration=_NEUTRAL)
+            if name == "tables":
+                # Asked of another report, a question has no answer.
+                rows += [row | {"only": other["only"], "answers": []} for row, other in pairwise(rows[:21])]
+            answerer = Answerer(
+                sets.index(name, data.HANDBOOK if name == "handbook" else None), caution=0, calibration=_NEUTRAL
+            )
             observations = [each for question in labelled(rows) for each in _observe(answerer, question, name)]
             file.write_text(json.dumps([asdict(each) for each in observations]), encoding="utf-8")
         found[name] = [Observation(**each) for each in json.loads(file.read_bytes())]
@@ -50,12 +56,18 @@ def observed(sets: Sets) -> dict[str, list[Observation]]:
 
 
 def _observe(answerer: Answerer, question: Labelled, name: str) -> Iterator[Observation]:
-    for each in observe(answerer, [question]):
-        if each.route == "verdict":
-            if all(answer.lower() in ("yes", "no") for answer in question.answers):
-                yield replace(each, signals=each.signals | {"answerable": bool(question.answers)})
-        elif each.route != "explanation":
-            yield each
+    (outcome,) = evaluate(answerer, [question])
+    route, signals = outcome.answer.route, outcome.answer.signals
+    if route == "verdict":
+        if all(answer.lower() in ("yes", "no") for answer in question.answers):
+            yield Observation(route, signals | {"answerable": bool(question.answers)}, outcome.right)
+    elif route == "steps":
+        # The right procedure is right also where the label quotes more of it, or less.
+        text = outcome.answer.text
+        same = any(_holds(text, label) or _holds(label, text) for label in question.answers)
+        yield Observation(route, signals, outcome.right or same)
+    elif route and route != "explanation":
+        yield Observation(route, signals, outcome.right)
     if name in (*CORE, "stories") and (explained := _explained(answerer.retriever, question)):
         yield explained
 
@@ -67,9 +79,13 @@ def _explained(retriever: Retriever, labelled: Labelled) -> Observation | None:
     if passages[0].cells:
         return None
     evidence = explanation_evidence(question, passages, retriever.reranker, retriever.index.store)
-    said = set(counted_words(" ".join(each.text for each in evidence.excerpts)))
-    labels = [set(counted_words(answer)) for answer in labelled.answers]
-    return Observation("explanation", evidence.signals, any(len(each & said) >= 0.7 * len(each) for each in labels))
+    text = " ".join(each.text for each in evidence.excerpts)
+    return Observation("explanation", evidence.signals, any(_holds(text, label) for label in labelled.answers))
+
+
+def _holds(text: str, part: str) -> bool:
+    wanted = set(counted_words(part))
+    return len(wanted.intersection(counted_words(text))) >= 0.7 * len(wanted)
 
 
 def fit(by_set: dict[str, list[Observation]], without: Collection[str] = ()) -> Calibration:

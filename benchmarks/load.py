@@ -68,7 +68,9 @@ def main() -> None:
             calls, memory = pool.map(call, range(_CALLERS)), []
             while time.monotonic() < end:
                 write_notes(notes := Path(scratch, f"notes-{len(memory)}"), 100, 1)
-                subprocess.run([*CANDOR, "ingest", notes, "--index", f"{scratch}/index"], check=True, capture_output=True)
+                subprocess.run(
+                    [*CANDOR, "ingest", notes, "--index", f"{scratch}/index"], check=True, capture_output=True
+                )
                 memory.append(server.memory_info().rss // 1_000_000)
             pairs = [(reply, alone[number]) for number, replies in enumerate(calls) for reply in replies]
         documents = httpx.get(f"{address}/api/health", trust_env=False).json()["documents"]

@@ -134,11 +134,14 @@ class Answerer:
         answer = Answer(
             question=asked, text="", abstained=True, confidence=0.0, finish="stop", tokens=(), citations=(),
             passages=tuple(passages[:_PASSAGES_SHOWN]), model=self.models.generator, sampling=sampling, seconds=0.0,
-            calibrated=rater.fitted,
+            calibrated=rater.fitted, notes=why_missing(question),
         )  # fmt: skip
         evidence = gatherer.gather(question, passages, paths)
-        if evidence is None or (rater.prospect(evidence) < self.caution / 2 and not (evidence.rivals or opening)):
-            return replace(answer, notes=why_missing(question), seconds=time.perf_counter() - started)
+        hopeless = (
+            evidence and not (evidence.rivals or opening) and rater.prospect(question, evidence) < self.caution / 2
+        )
+        if evidence is None or hopeless:
+            return replace(answer, seconds=time.perf_counter() - started)
 
         prompt = build_prompt(question, evidence, self.model, max_tokens or MAX_TOKENS)
         polarity = calibration.parts["polarity"]

@@ -29,9 +29,9 @@ class Rater:
     fitted: bool
     """Whether the calibration was fitted for the models in use."""
 
-    def prospect(self, evidence: Evidence) -> float:
-        """The chance of a right answer, before the generator has run."""
-        return self._chance(evidence, evidence.signals, "evidence")
+    def prospect(self, question: Question, evidence: Evidence) -> float:
+        """How far an answer will be worth showing, before the generator has run."""
+        return max(self._chance(evidence, evidence.signals, "evidence"), _worth_anyway(question, evidence))
 
     def rate(self, question: Question, evidence: Evidence, signals: Signals, words: list[Word], quoted: bool) -> Rating:
         chance = self._chance(evidence, signals, None if self.fitted else "independent")
@@ -39,8 +39,6 @@ class Rater:
         if evidence.rivals:
             names = ", ".join(PurePath(rival.passage.document).name for rival in evidence.rivals)
             notes.append(f"Your documents disagree: see also {names}.")
-            # A rival lowers the fitted chance, yet a disagreement is just what a reader needs to see.
-            chance = max(chance, self._chance(evidence, {**signals, **_unrivalled(signals)}, "independent"))
             limits.append(0.5)
         if evidence.computed:
             limits.append(1 - CHECK - 0.05)
@@ -66,8 +64,12 @@ class Rater:
             limits.append(1 - CHECK - 0.05)
         if not self.fitted:
             notes.append(_UNCALIBRATED)
+        # A rival lowers the fitted chance, yet a disagreement is just what a reader needs to see.
+        unrivalled = (
+            self._chance(evidence, {**signals, **_unrivalled(signals)}, "independent") if evidence.rivals else 0
+        )
         calibrated = self.fitted and evidence.route in self.calibration.parts
-        return Rating(min(limits), chance, calibrated, tuple(notes))
+        return Rating(min(limits), max(chance, unrivalled, _worth_anyway(question, evidence)), calibrated, tuple(notes))
 
     def _chance(self, evidence: Evidence, signals: Signals, variant: str | None) -> float:
         parts = self.calibration.parts
@@ -75,6 +77,12 @@ class Rater:
             return part(signals)
         # No labelled summaries exist to fit on. Their words are the document's; what is open is how typical they are.
         return min(0.95, 0.6 + 0.5 * max(0.0, signals["typicality"]))
+
+
+def _worth_anyway(question: Question, evidence: Evidence) -> float:
+    """To a broad question, a quote from a relevant passage is of use even if it is not the whole answer."""
+    broad = evidence.route in ("steps", "explanation") and question.kind not in ("fact", "definition", "reason")
+    return 0.5 if broad and evidence.signals["relevance"] > -2 else 0
 
 
 def _unrivalled(signals: Signals) -> dict[str, float]:

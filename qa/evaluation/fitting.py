@@ -10,6 +10,8 @@ from qa.confidence.signals import AFTER_WRITING, OF_THE_GENERATOR
 
 POLARITY = frozenset({"entailed", "contradicted", "denied", "denied_share", "asked_in_negative", "yes_odds"})
 """These say which way a verdict goes, or which words to flag. They do not help to say whether an answer is right."""
+_AGAINST = {"unsupported", "invented", "computed", "linked"}
+_EITHER_WAY = {"answer_length", "question_length", "span_length"}
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,16 @@ def fit_route(
     }
     priors = priors or {}
     return {
-        part: fit_logistic(rows, labels, names.difference(left_out), stiffness, priors.get(part) or priors.get(route))
+        part: _fit_monotone(rows, labels, names.difference(left_out), stiffness, priors.get(part) or priors.get(route))
         for part, left_out in variants.items()
         if part == route or names.intersection(left_out)
     }
+
+
+def _fit_monotone(
+    rows: Sequence[Signals], labels: Sequence[bool], names: set[str], stiffness: float, prior: Logistic | None
+) -> Logistic:
+    """Leaves out a signal whose weight comes out backwards. That is noise, and would let worse evidence look better."""
+    model = fit_logistic(rows, labels, names, stiffness, prior)
+    backwards = {name for name in names - _EITHER_WAY if model.weights[name] * (-1 if name in _AGAINST else 1) < 0}
+    return _fit_monotone(rows, labels, names - backwards, stiffness, prior) if backwards else model

@@ -61,7 +61,9 @@ def ranking_evidence(question: Question, table: Sequence[Passage], candidates: S
         "cell_lead": 0,
         "covered": Coverage(asked - terms(f"{direction[0]} year"), candidates)(rows[0].searchable),
         "label_asked": share(terms(row.cells[0][1]), asked) if across else 1,
-        "reader_agrees": 0,
+        "column_asked": 1,
+        "reader_margin": 0,
+        "reader_agrees": 1,
         "computed": 1,
     }
     proposal = ", ".join(names[:12]) + (f" and {len(names) - 12:,} more" if len(names) > 12 else "")

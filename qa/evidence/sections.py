@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from qa.evidence.excerpts import Coverage, Evidence, Excerpt, Route, in_reading_order, lead_over, sentences_of
+from qa.evidence.excerpts import Coverage, Evidence, Excerpt, Route, in_reading_order, sentences_of
 from qa.index.records import Passage
 from qa.index.store import Store
 from qa.question import Question
@@ -46,9 +46,7 @@ def quoted_evidence(
     best, coverage = best or chosen[0].passage, Coverage(terms(question.query), passages)
     signals |= {
         "relevance": best.score,
-        "relevance_lead": lead_over(best, passages),
         "covered": coverage(" ".join(each.passage.lead + each.text for each in chosen)),
-        "length": math.log(1 + sum(len(each.text.split()) for each in chosen)),
     }
     return Evidence(route, in_reading_order(chosen), signals)
 

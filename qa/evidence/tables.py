@@ -97,6 +97,8 @@ def table_evidence(
         "label_asked": max(
             share(label, asked), share(terms(best.column), asked) * (best.value == best.row.cells[0][1])
         ),
+        "column_asked": bool(terms(best.column) & asked) or sum(bool(each) for each, _ in best.row.cells) < 2,
+        "reader_margin": max([-8.0, *(min(8.0, each.margin) for each in readings if each.span.overlaps(best.excerpt))]),
         "reader_agrees": any(each.span.overlaps(best.excerpt) for each in readings[:1]),
         "computed": 0,
     }

@@ -76,9 +76,7 @@ def test_a_flag_covers_its_whole_word_however_it_is_tokenised(cuts):
     edges = [0, *sorted(cuts), len(text)]
     tokens = [Token(text[a:b], 1, (), 0) for a, b in pairwise(edges)]
     result = flagged(tokens, [Mark(14, 16, 0.9, ("unsupported",))])
-    assert [token.flag != "ok" for token in result] == [
-        a < 21 and b > 13 for a, b in pairwise(edges)
-    ]
+    assert [token.flag != "ok" for token in result] == [a < 21 and b > 13 for a, b in pairwise(edges)]
 
 
 def test_list_numbers_and_other_spellings_of_a_number_are_not_invented():
