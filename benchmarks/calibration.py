@@ -30,7 +30,7 @@ FITTED |= {"german": 60, "chinese": 60}
 OWN_QUESTIONS = Path(__file__).with_name("handbook-questions.jsonl")
 """Model-labelled questions on the sample collection. They supply the unanswerable ones that some routes' sets lack."""
 
-_NEUTRAL = Calibration({}, {"polarity": Logistic(1, {})} | {
+_NEUTRAL = Calibration({}, {"polarity.independent": Logistic(1, {})} | {
     route: Logistic(0, {}) for route in ("fact", "table", "verdict", "steps", "explanation", "foreign")
 })  # fmt: skip
 """Withholds nothing and always says yes, so that what is observed does not depend on an earlier fit."""
@@ -91,21 +91,22 @@ def _holds(text: str, part: str) -> bool:
 def fit(by_set: dict[str, list[Observation]], without: Collection[str] = ()) -> Calibration:
     """`without` names sets to leave out. A route that then has under 80 observations keeps theirs."""
     parts: dict[str, Logistic] = {}
-    for route in _NEUTRAL.parts.keys() - {"polarity"}:
+    for route in _NEUTRAL.parts.keys() - {"polarity.independent"}:
         on_route = {name: [each for each in found if each.route == route] for name, found in by_set.items()}
         rows = [each for name, found in on_route.items() if name not in without for each in found]
         if len(rows) < 80:
             rows = [each for found in on_route.values() for each in found]
         if route == "verdict":
-            parts["polarity"], rows = _decide(rows)
+            parts["polarity.independent"], _ = _decide(rows, POLARITY - {"yes_odds"})
+            parts["polarity"], rows = _decide(rows, POLARITY)
         parts |= fit_route(route, rows, stiffness=12 if len(rows) > 200 else 3)
     return Calibration(asdict(Models()), dict(sorted(parts.items())))
 
 
-def _decide(rows: Sequence[Observation]) -> tuple[Logistic, list[Observation]]:
+def _decide(rows: Sequence[Observation], names: Collection[str]) -> tuple[Logistic, list[Observation]]:
     """Fits the choice between yes and no, and says how each question fares under it."""
     answerable = [each for each in rows if each.signals["answerable"]]
-    polarity = fit_logistic([each.signals for each in answerable], [each.right for each in answerable], POLARITY, 3)
+    polarity = fit_logistic([each.signals for each in answerable], [each.right for each in answerable], names, 3)
     decided = []
     for each in rows:
         signals, lean = dict(each.signals), polarity.logit(each.signals)

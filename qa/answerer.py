@@ -12,7 +12,7 @@ from qa.citations import cite
 from qa.confidence import calibration as calibrations
 from qa.confidence.calibration import Calibration
 from qa.confidence.flags import flagged, mark_words
-from qa.confidence.rating import Rater
+from qa.confidence.rating import Rater, absent_premises
 from qa.confidence.signals import sources_of
 from qa.confidence.words import words_of
 from qa.errors import InputError
@@ -137,6 +137,8 @@ class Answerer:
             calibrated=rater.fitted, notes=why_missing(question),
         )  # fmt: skip
         evidence = gatherer.gather(question, passages, paths)
+        if evidence:
+            answer = replace(answer, notes=answer.notes + absent_premises(question, evidence))
         hopeless = (
             evidence and not (evidence.rivals or opening) and rater.prospect(question, evidence) < self.caution / 2
         )
@@ -144,7 +146,7 @@ class Answerer:
             return replace(answer, seconds=time.perf_counter() - started)
 
         prompt = build_prompt(question, evidence, self.model, max_tokens or MAX_TOKENS)
-        polarity = calibration.parts["polarity"]
+        polarity = calibration.parts["polarity" if rater.fitted else "polarity.independent"]
         writer = Writer(self.model, gatherer.entailer, polarity, question, evidence, prompt, sampling, max_tokens)
         draft = yield from writer.write(opening)
 

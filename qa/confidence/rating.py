@@ -35,7 +35,8 @@ class Rater:
 
     def rate(self, question: Question, evidence: Evidence, signals: Signals, words: list[Word], quoted: bool) -> Rating:
         chance = self._chance(evidence, signals, None if self.fitted else "independent")
-        limits, notes = [chance], []
+        limits = [chance]
+        notes: list[str] = []
         if evidence.rivals:
             names = ", ".join(PurePath(rival.passage.document).name for rival in evidence.rivals)
             notes.append(f"Your documents disagree: see also {names}.")
@@ -59,8 +60,8 @@ class Rater:
             or (signals["agreement"] < 0.5 and not question.offers_choice and evidence.proposal)
         ):
             limits.append(0.35)
-        if evidence.route not in ("summary", "foreign") and (absent := _absent_premises(question, evidence)):
-            notes.append(f"The cited text does not mention {', '.join(absent)}, which the question takes as given.")
+        if absent := absent_premises(question, evidence):
+            notes += absent
             limits.append(1 - CHECK - 0.05)
         if not self.fitted:
             notes.append(_UNCALIBRATED)
@@ -89,11 +90,14 @@ def _unrivalled(signals: Signals) -> dict[str, float]:
     return {name: 5.0 for name in ("rival_lead", "relevance_lead", "cell_lead") if name in signals}
 
 
-def _absent_premises(question: Question, evidence: Evidence) -> list[str]:
-    """The names and numbers of the question that the evidence lacks."""
+def absent_premises(question: Question, evidence: Evidence) -> tuple[str, ...]:
+    """A note on the names and numbers of the question that the evidence lacks, if there are any."""
+    if evidence.route in ("summary", "foreign"):
+        return ()
     words = words_of(question.text, sources_of(evidence), "")
     names_count = not question.text.istitle() and not question.text.isupper()
     absent = [word for word in words if word.is_invented and (word.is_number or (names_count and word.start))]
     if evidence.computed or evidence.route == "verdict":
         absent = [word for word in absent if not word.is_number]
-    return list(dict.fromkeys(question.text[word.start : word.end] for word in absent))
+    listed = ", ".join(dict.fromkeys(question.text[word.start : word.end] for word in absent))
+    return (f"The text that was found does not mention {listed}, which the question takes as given.",) if absent else ()

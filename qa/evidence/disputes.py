@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 
 from qa.evidence.excerpts import Coverage, Excerpt
+from qa.question import Question
 from qa.text import WORD, share, stems, terms
 
-_REACH = 3.5
+_REACH = 5
 """How far behind the answer's passage, in reranker logits, another may lie and still dispute it."""
 
 
-def disputing(answer: Excerpt, others: Iterable[Excerpt], coverage: Coverage) -> tuple[Excerpt, ...]:
+def disputing(question: Question, answer: Excerpt, others: Iterable[Excerpt], coverage: Coverage) -> tuple[Excerpt, ...]:
     """Of other possible answers, those from another document that fit the question as well and give another value."""
     found: dict[str, Excerpt] = {}
     for other in others:
@@ -17,7 +18,7 @@ def disputing(answer: Excerpt, others: Iterable[Excerpt], coverage: Coverage) ->
             other.passage.document != answer.passage.document
             and other.passage.score > answer.passage.score - _REACH
             and _differ(answer.text, other.text)
-            and _same_subject(answer, other, coverage)
+            and _same_subject(question, answer, other, coverage)
         ):
             found.setdefault(other.passage.document, other.widened())
     return tuple(found.values())
@@ -41,12 +42,15 @@ def _differ(one: str, other: str) -> bool:
     return not (first <= second or second <= first) and (len(first ^ second) <= 4 or not first & second)
 
 
-def _same_subject(answer: Excerpt, other: Excerpt, coverage: Coverage) -> bool:
-    """Two figures or two names conflict if both answer the question. Other phrases can both be true, as two causes
+def _same_subject(question: Question, answer: Excerpt, other: Excerpt, coverage: Coverage) -> bool:
+    """Two figures, names or places conflict if both answer the question. Other phrases can both be true, as two causes
     can, unless their sentences are otherwise nearly the same."""
     frames = [terms(each.widened().text) - terms(each.text) for each in (answer, other)]
     if len(frames[0] & frames[1]) >= 0.7 * max(len(frames[0]), len(frames[1]), 1):
         return True
     alike = all(_figures(each.text) for each in (answer, other)) or all(_is_name(each.text) for each in (answer, other))
-    covered = [coverage(each.passage.lead + each.widened().text) for each in (answer, other)]
-    return alike and covered[1] >= max(0.5, covered[0] - 0.1) and share(frames[0], frames[1]) > 0
+    alike = alike or question.text.lower().startswith("where")
+    # "When" and "where" questions end in their verb, and "opened" may well be "was inaugurated" in another document.
+    verb = question.text.split()[-1] if question.text.lower().startswith("whe") else ""
+    covered = [coverage(f"{each.passage.lead}{each.widened().text} {verb}") for each in (answer, other)]
+    return alike and covered[1] >= covered[0] - 0.1 and share(question.terms, frames[1]) >= 0.5

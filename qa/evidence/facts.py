@@ -121,7 +121,7 @@ def fact_evidence(
         "expected_kind": _is_expected(question, span.text),
         "linked": linked is not None,
     }
-    rivals = disputing(span, (each.span for each in readings[1:] if each.margin > 0), coverage)
+    rivals = disputing(question, span, (each.span for each in readings[1:] if each.margin > 0), coverage)
     return Evidence("fact", in_reading_order(excerpts[::-1]), signals, span.text, span, rivals)
 
 

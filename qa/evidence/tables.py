@@ -103,7 +103,7 @@ def table_evidence(
         "computed": 0,
     }
     close = [cell.excerpt for cell in others if cell.score > best.score - 0.5 and cell.column == best.column]
-    rivals = disputing(best.excerpt, close, coverage)
+    rivals = disputing(question, best.excerpt, close, coverage)
     needs_arithmetic = bool((asked & _ARITHMETIC) - stems(named))
     return Evidence("table", (Excerpt.whole(best.row),), signals, best.value, best.excerpt, rivals, needs_arithmetic)
 

@@ -107,7 +107,11 @@ def _multiply(writer: _Writer, integers: ir.Value, tensor: ir.TensorProtocol) ->
     del weight
     if isinstance(tensor, ir.ExternalTensor):
         tensor.release()
-    scales = np.maximum(np.maximum(turned.max(axis=0), -turned.min(axis=0)), 1e-12) / _LARGEST
+    # Without VNNI, x86 adds neighbouring products in 16 bits, so each pair of weights must fit the range too.
+    pairs = turned[: len(turned) - 1 : 2] + turned[1::2]
+    peaks = [each for part in (turned, pairs) for each in (part.max(axis=0), -part.min(axis=0))]
+    scales = np.maximum(np.max(peaks, axis=0), 1e-12) / _LARGEST
+    del pairs
     turned /= scales
     return writer.node(
         "MatMulIntegerToFloat",

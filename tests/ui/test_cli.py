@@ -77,7 +77,7 @@ def test_a_batch_answers_in_order_and_a_bad_line_fails_alone(candor, sample, tmp
     code, out, _ = candor("ask", "--batch", lines(tmp_path / "q.jsonl", *rows), "--json", *MODEL)
     first, bad, last = map(json.loads, out.splitlines())
     assert (code, first["id"], bad["id"], last["id"]) == (1, "b", 7, "a")
-    assert ("eight weeks" in first["text"], "empty" in bad["error"], last["abstained"]) == (True, True, True)
+    assert ("eight weeks" in first["text"].lower(), "empty" in bad["error"], last["abstained"]) == (True, True, True)
 
 
 @pytest.mark.parametrize(

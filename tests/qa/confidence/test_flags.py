@@ -39,19 +39,23 @@ def test_what_the_sources_lack_is_flagged_however_sure_the_model(handbook, said,
     assert "unsupported" in flags(answer)[word]
 
 
-def test_a_false_premise_is_pointed_out(handbook):
-    said = "Marit Okonedo founded the cooperative in 1990."
-    answer = Answerer(handbook, saying(said), caution=0).ask("Who founded the cooperative in 1990?")
-    assert "unsupported" in flags(answer)["1990"]
-    assert "1990" in answer.notes[0]
+def test_a_false_premise_is_pointed_out_and_never_echoed_unflagged(handbook):
+    answerer = Answerer(handbook, saying("Marit Okonedo founded the cooperative in 1990."), caution=0)
+    question = "Who founded the cooperative in 1990?"
+    assert "unsupported" in flags(answerer.ask(question, sampling=HOT))["1990"]
+    assert all("does not mention 1990" in answerer.with_caution(each).ask(question).notes[0] for each in (0, 1))
 
 
-def test_documents_that_disagree_are_both_cited(index_of):
-    index = index_of(
-        old="Staff rules. The notice period is four weeks. Pay is monthly.",
-        new="Terms of employment. Employees must give a notice period of three months.",
-    )
-    answer = Answerer(index, saying("")).ask("How long is the notice period?")
+@pytest.mark.parametrize(
+    ("question", "old", "new"),
+    [
+        ("How long is the notice period?", "The notice period is four weeks.", "Give a notice period of three months."),
+        ("Who is the treasurer?", "The club's treasurer is Ann Lowe.", "Bob Hart, the treasurer, gave a report."),
+        ("Where is the meeting held?", "The meeting is held in the library.", "The meeting takes place in the hall."),
+    ],
+)
+def test_documents_that_disagree_are_both_cited(index_of, question, old, new):
+    answer = Answerer(index_of(old=old, new=new), saying("")).ask(question)
     assert any("disputed" in reasons for reasons in flags(answer).values())
     assert {each.document for each in answer.citations} == {"old", "new"}
 
