@@ -65,7 +65,8 @@ def main() -> None:
             return replies
 
         with ThreadPoolExecutor(_CALLERS) as pool:
-            calls, memory = pool.map(call, range(_CALLERS)), []
+            calls = pool.map(call, range(_CALLERS))
+            memory: list[int] = []
             while time.monotonic() < end:
                 write_notes(notes := Path(scratch, f"notes-{len(memory)}"), 100, 1)
                 subprocess.run(

@@ -9,6 +9,7 @@ from pathlib import Path
 from ingest.formats import supports
 from qa.errors import InputError
 from qa.index.database import FILE
+from qa.index.index import is_part_of_an_index
 from qa.index.selection import matches
 from qa.text import storable
 
@@ -83,9 +84,7 @@ def _walk(root: str, found: Scan) -> Iterator[os.DirEntry[str]]:
             continue
         is_index = any(entry.name == FILE for entry in entries)
         for entry in entries:
-            if _is_hidden(entry) or (is_index and entry.name.startswith((FILE, "vectors-", "writer.lock"))):
-                continue
-            if is_index and entry.name in ("uploads", "calibration.json", "marks.jsonl"):
+            if _is_hidden(entry) or (is_index and is_part_of_an_index(entry.name)):
                 continue
             if entry.is_dir(follow_symlinks=False):
                 waiting.append(entry.path)

@@ -21,7 +21,11 @@ def is_english(text: str) -> bool:
     """Names and terms from other languages do not count against a text whose grammar is English."""
     words = [word.casefold() for word in WORD.findall(text) if word.isalpha()]
     english = sum(word in FUNCTION_WORDS and len(word) > 1 for word in words)
-    foreign = sum(word in _OTHER for word in words)
+    # "LA" and "Los" within a sentence are names, and one stray "et" or "os" does not make a language.
+    ordinary = [word.casefold() for index, word in enumerate(WORD.findall(text)) if word.islower() or index == 0]
+    foreign = sum(word in _OTHER for word in ordinary)
+    if len(words) < 3 or len(_OTHER.intersection(ordinary)) < (3 if len(words) > 25 else 1):
+        foreign = 0
     other_script = sum(not unicodedata.name(word[0], "").startswith(("LATIN", "GREEK SMALL")) for word in words)
     if other_script > max(3 * english, len(words) / 4):
         return False

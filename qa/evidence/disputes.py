@@ -10,7 +10,9 @@ _REACH = 5
 """How far behind the answer's passage, in reranker logits, another may lie and still dispute it."""
 
 
-def disputing(question: Question, answer: Excerpt, others: Iterable[Excerpt], coverage: Coverage) -> tuple[Excerpt, ...]:
+def disputing(
+    question: Question, answer: Excerpt, others: Iterable[Excerpt], coverage: Coverage
+) -> tuple[Excerpt, ...]:
     """Of other possible answers, those from another document that fit the question as well and give another value."""
     found: dict[str, Excerpt] = {}
     for other in others:

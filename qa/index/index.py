@@ -14,7 +14,7 @@ from qa.index.database import FILE, Database
 from qa.index.records import Document, Passage
 from qa.index.selection import select
 from qa.index.store import Store
-from qa.index.vectors import Vectors
+from qa.index.vectors import OWN_FILE, Vectors
 from qa.models.encoders import Embedder
 from qa.settings import EMBEDDER
 
@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 Only = str | Sequence[str] | None
 """Documents to keep to, each named by the end of its path or by a glob. None means all."""
 
+_UPLOADS, _LOCK = "uploads", "writer.lock"
 _FUSED = 50
 _RANK_OFFSET = 20
 
@@ -48,12 +49,12 @@ class Index:
                 f"Use that one, or switch with `candor reindex --embedder {embedder}`."
             )
         self._vectors = Vectors(self.path, self.store)
-        self._writer = FileLock(self.path / "writer.lock")
+        self._writer = FileLock(self.path / _LOCK)
 
     @property
     def uploads(self) -> Path:
         """The folder for documents that have no other home."""
-        return self.path / "uploads"
+        return self.path / _UPLOADS
 
     @property
     def embedder_name(self) -> str:
@@ -130,6 +131,12 @@ class Index:
             for upload in (Path(path) for path in paths if Path(path).parent == self.uploads):
                 upload.unlink(missing_ok=True)
         return paths
+
+
+def is_part_of_an_index(name: str) -> bool:
+    """Whether Candor keeps a file or folder of this name in an index's folder."""
+    fixed = (_UPLOADS, _LOCK, "calibration.json", "marks.jsonl")
+    return name in fixed or name.startswith(FILE) or bool(OWN_FILE.fullmatch(name))
 
 
 def recorded_name(embedder: str) -> str:

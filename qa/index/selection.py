@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from qa.errors import InputError
+from qa.text import storable
 
 
 def matches(path: str, pattern: str) -> bool:
@@ -20,7 +21,7 @@ def select(paths: Sequence[str], patterns: Iterable[str]) -> list[str]:
     """The paths that any pattern names. A pattern may also be a path from the working folder, or a folder."""
     chosen: dict[str, None] = {}
     for pattern in patterns:
-        if not isinstance(pattern, str) or not pattern.strip() or "\0" in pattern:
+        if not isinstance(pattern, str) or not pattern.strip() or storable(pattern) != pattern:
             raise InputError(f"A document must be named by a path or a glob, not {pattern!r}.")
         literal = [path for path in paths if path == pattern or path.endswith(os.sep + pattern)]
         found = literal or [path for path in paths if matches(path, pattern)]

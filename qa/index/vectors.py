@@ -1,6 +1,7 @@
 """The FAISS index over the store's vectors. Its file is only a head start: any difference is made up from SQLite."""
 
 import os
+import re
 import threading
 import zlib
 from contextlib import suppress
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from qa.index.store import Store
 
+OWN_FILE = re.compile(r"vectors-(?:[0-9a-f]{12}-[0-9a-f]{8}\.faiss|\d+\.partial)")
 _LOADED_AT_ONCE = 8192
 
 
@@ -42,7 +44,10 @@ class Vectors:
 
     def is_saved(self) -> bool:
         """Whether there is a file, without reading it."""
-        return any(self._folder.glob("vectors-*.faiss"))
+        return any(file.suffix == ".faiss" for file in self._files())
+
+    def _files(self) -> list[Path]:
+        return [file for file in self._folder.iterdir() if OWN_FILE.fullmatch(file.name)]
 
     def save(self) -> None:
         with self._lock:
@@ -95,7 +100,7 @@ class Vectors:
             return
         draft = self._folder / f"vectors-{os.getpid()}.partial"
         with suppress(OSError):
-            for old in self._folder.glob("vectors-*"):
+            for old in self._files():
                 old.unlink()
             if self._index is not None:
                 data = faiss.serialize_index(self._index).data

@@ -130,7 +130,7 @@ def _build(name: str, role: Role, source: Path, draft: Path) -> None:
                 reason = (output.read().decode(errors="replace").strip().splitlines() or ["no reason given"])[-1]
             if child.returncode < 0:
                 raise ModelError(f"Preparing {name} was stopped, perhaps for lack of memory. Try again.")
-            if step == "describe" or "No space left" in reason:
+            if step == "describe" or "No space left" in reason or "MemoryError" in reason:
                 raise ModelError(f"The model {name} cannot be used as the {role}: {reason}")
             log.warning("%s cannot be exported (%s), so it runs in transformers, more slowly.", name, reason)
             for file in draft.glob(GRAPH + "*"):

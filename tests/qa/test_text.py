@@ -38,7 +38,17 @@ def test_the_forms_of_a_word_share_a_stem(forms):
     assert len({stem(word) for word in forms.split()}) == 1
 
 
-@pytest.mark.parametrize("text", ["Who founded Los Angeles?", "What is 北京?", "notice period", "Who was von Neumann?"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Who founded Los Angeles?",
+        "What is 北京?",
+        "os module",
+        "new LA office",
+        "Roe et al., " * 12,
+        "Who was von Neumann?",
+    ],
+)
 def test_foreign_names_leave_a_question_english(text):
     assert is_english(text)
 

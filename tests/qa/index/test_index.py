@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ingest import add_text, reindex
+from ingest import add_documents, add_text, reindex
 from qa import Index, InputError, StoreError
 from qa.index.selection import select
 from qa.models.encoders import Embedder
@@ -132,3 +132,10 @@ def test_a_file_that_is_no_index_gets_a_clear_error(tmp_path):
 def test_an_index_works_under_a_non_ascii_path(tmp_path):
     add_text(Index(tmp_path / "索引 é?#"), "a", "Otters \ud800 swim.")
     assert nearest(Index(tmp_path / "索引 é?#"), "otters") == ["a"]
+
+
+def test_a_users_own_files_in_the_index_folder_are_left_alone(tmp_path):
+    (tmp_path / "vectors-notes.txt").write_text("Mine.")
+    report = add_documents(Index(tmp_path), tmp_path)
+    assert (report.added, report.skipped) == ([str(tmp_path / "vectors-notes.txt")], [])
+    assert (tmp_path / "vectors-notes.txt").read_text() == "Mine."
