@@ -94,11 +94,12 @@ class Gatherer:
                 return None
         if best.span.is_in_list and re.search(r"\b(?:are|were)\b", question.text) and question.expects is None:
             return None
-        second = hops.link(question, best, passages, self.retriever, paths)
-        joined = second and hops.read_together(question, best.span.passage, second, self.reader, self.retriever)
+        start = hops.first_hop(question, readings)
+        first, second = start.span.passage, hops.link(question, start, passages, self.retriever, paths)
+        joined = second and hops.read_together(question, first, second, self.reader, self.retriever)
         if joined and joined[0].margin > best.margin - 2:
-            other = second if joined[0].span.passage == best.span.passage else best.span.passage
-            rest = [each for each in readings[1:] if each.span.passage != second]
+            other = second if joined[0].span.passage == first else first
+            rest = [each for each in readings if each.span.passage not in (first, second)]
             return facts.fact_evidence(question, [joined[0], *rest], passages, other)
         return facts.fact_evidence(question, readings, passages)
 

@@ -15,6 +15,12 @@ from qa.text import WORD, is_content, stem, stems
 _NAME = re.compile(r"\b[A-Z][\w'’-]+(?: (?:of |the |de )?[A-Z][\w'’-]+)*")
 
 
+def first_hop(question: Question, readings: Sequence[Reading]) -> Reading:
+    """The best reading among those whose passage is about something that the question names, or else the best."""
+    named = (each for each in readings if (subject := _subject(each.span.passage)) and subject in question.text)
+    return next(named, readings[0])
+
+
 def link(
     question: Question, best: Reading, candidates: Sequence[Passage], retriever: Retriever, paths: Sequence[str] | None
 ) -> Passage | None:

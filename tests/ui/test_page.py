@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ import data
 from ingest import add_documents
 from qa import Answerer, Index
 from qa.evaluation.marks import read_marks
+from tests.scripted import ScriptedDecoder, scripted_model
 from ui.page.rendering import render
 from ui.server.service import Service
 
@@ -142,8 +144,6 @@ def test_the_lab_and_the_checker_work_without_documents(page):
     expect(page.get_by_label("Prompt", exact=True)).not_to_be_empty()
     page.get_by_role("button", name="Generate", exact=True).last.click()
     expect(page.locator("#generated .token").first).to_be_visible()
-    page.get_by_role("button", name="Stop").last.click()
-    expect(page.locator("#generated")).to_contain_text("Stopped")
 
     open_tab(page, "Next token")
     page.get_by_role("button", name="Show next tokens").click()
@@ -164,6 +164,20 @@ def test_the_lab_and_the_checker_work_without_documents(page):
     page.get_by_label("Context").fill("It opened in 1932.")
     page.get_by_role("button", name="Check text").click()
     expect(page.locator("#checked .stretch")).to_contain_text("1950")
+
+
+def test_stop_ends_the_generation(browser, serve, handbook):
+    decoder = ScriptedDecoder(lambda ids: time.sleep(0.05) or {40: 0.9})
+    page = browser.new_page()
+    page.goto(serve(service := Service(Answerer(handbook, scripted_model(decoder)))))
+    page.get_by_label("number input for Length").first.fill("600")
+    page.get_by_label("Question").fill(WIND)
+    page.get_by_label("Question").press("Enter")
+    expect(page.locator("#answer .token").first).to_be_visible()
+    page.get_by_role("button", name="Stop").click()
+    expect(page.get_by_text("Stopped.")).to_be_visible()
+    assert service._worker.submit(lambda: decoder.passes).result() < 400
+    page.close()
 
 
 def test_a_generated_table_is_rendered_without_images_or_markup():

@@ -1,6 +1,7 @@
 """The pieces that several tabs of the page are built from."""
 
 import time
+import uuid
 from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import aclosing
 from dataclasses import dataclass
@@ -101,8 +102,8 @@ async def live(
 ) -> AsyncGenerator[tuple[str, Result | None]]:
     """The HTML to show as tokens arrive, and at the end the result with its own. A failure shows as a message."""
     tokens: list[Token] = []
-    drawn = 0.0
-    yield render("tokens.html", tokens=tokens, status=status), None
+    drawn, run = 0.0, uuid.uuid4().hex
+    yield render("tokens.html", tokens=tokens, status=status, run=run), None
     try:
         async with aclosing(service.stream(work)) as items:
             async for item in items:
@@ -111,7 +112,7 @@ async def live(
                     # Tokens come in bursts, and drawing each would take time from the model.
                     if time.monotonic() - drawn > _REDRAW:
                         drawn = time.monotonic()
-                        yield render("tokens.html", tokens=tokens, status="Writing…"), None
+                        yield render("tokens.html", tokens=tokens, status="Writing…", run=run), None
                 else:
                     yield finish(item), item
     except CandorError as error:
@@ -128,5 +129,11 @@ async def shown(service: Service, work: Callable[[], str]) -> str:
 
 def stop_button(button: gr.Button, output: gr.HTML, events: list[Any]) -> None:
     """Stops the events, and keeps the tokens that have arrived."""
-    keep = """(html) => html.replace(/(verdict working"[^>]*>)[^<]*/, "$1Stopped. This text has not been checked.")"""
-    button.click(None, cancels=events).then(None, output, output, js=keep)
+    # A last update may still be on its way, so the run is marked by a style rule, which outlasts it.
+    mark = f"""() => {{
+        const run = document.querySelector("#{output.elem_id} [data-run]")?.dataset.run;
+        document.head.appendChild(document.createElement("style")).textContent =
+            `[data-run="${{run}}"] {{ --working: none; --halted: inline }}`;
+    }}"""
+    button.click(None, js=mark)
+    button.click(None, cancels=events)
