@@ -46,7 +46,7 @@ _KINDS: tuple[tuple[Kind, str], ...] = (
     (
         "steps",
         r"\bhow (?:do|can|should|would) i\b|^how to\b|^how (?:do|does) (?:one|you|we)\b|\b(?:the|what) steps\b"
-        r"|^steps\b|\b(?:procedure|instructions) (?:for|to|on)\b|\bwhat (?:do|should|can) (?:i|we) do\b"
+        r"|^steps\b|^how should\b|\b(?:procedure|instructions) (?:for|to|on)\b|\bwhat (?:do|should|can) (?:i|we) do\b"
         r"|\bwhere (?:do|can) i\b|[.,] how to\b|^why .*\b(?:not work|n['’]t work)|^why won['’]t\b|\bnot working\W*$",
     ),
     ("explanation", r"^(?:explain|describe|discuss|tell me about|walk me through)\b|^how (?:do|does|did) .* work\W*$"),

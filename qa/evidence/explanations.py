@@ -64,7 +64,7 @@ def _bonus(question: Question, sentence: Excerpt) -> float:
     text, words = sentence.text.lower(), WORD.findall(sentence.text)
     bonus = -4.0 * (len(terms(text) - question.terms) < 3 and not _introduces_list(sentence)) - 3.0 * text.endswith("?")
     bonus -= 3.0 * (not sentence.passage.cells and sum(word.isalpha() for word in words) < 0.7 * len(words))
-    bonus -= 1.5 * (len(words) > 70 or not re.search(r"[.!:][\"'”)\]]*$", text))
+    bonus -= 4.0 * (len(words) > 70) + 1.5 * (not re.search(r"[.!:][\"'”)\]]*$", text))
     if question.kind == "reason":
         return bonus + bool(_CAUSE.search(text))
     if question.kind == "comparison":

@@ -20,6 +20,7 @@ from qa.text import terms
 _OFF_TOPIC = -10.5
 """The reranker gives about -11 to a passage that has nothing to do with the question."""
 _READER_SURE = 1.0
+_CLEAR_LEAD = 4.0
 
 
 def _names_a_section(question: Question, passages: Sequence[Passage]) -> bool:
@@ -88,8 +89,10 @@ class Gatherer:
         best = readings[0]
         if question.kind != "fact" and best.margin < _READER_SURE:
             return None
-        if question.kind == "definition" and not defines(question, best.span.widened()):
-            sentences = (each for passage in passages[:3] for each in sentences_of(passage))
+        # A term that many passages speak of leaves the reader torn, though any sentence that defines it will do.
+        torn = len(readings) > 1 and best.score - readings[1].score < _CLEAR_LEAD
+        if question.kind == "definition" and (torn or not defines(question, best.span.widened())):
+            sentences = (each for passage in passages[:4] for each in sentences_of(passage))
             if any(defines(question, each) for each in sentences):
                 return None
         if best.span.is_in_list and re.search(r"\b(?:are|were)\b", question.text) and question.expects is None:

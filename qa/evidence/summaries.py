@@ -58,13 +58,18 @@ def _typical(path: str, index: Index, count: int) -> list[tuple[float, Excerpt]]
             return []
         vectors = index.store.vectors(ids)
         centre = vectors.mean(axis=0) / np.linalg.norm(vectors.mean(axis=0))
-        central = [index.store.passage_holding(ids[i], [path]) for i in np.argsort(-vectors @ centre)[:6]]
-    pool = dict.fromkeys([*passages[:4], *(each for each in central if each), *passages[-1:]])
+        central = [index.store.passage_holding(ids[i], [path]) for i in np.argsort(-vectors @ centre)[:40]]
+    # Covers, contents and tables are close to a document's mean too, and hold no sentence to quote.
+    opening, typical = (
+        [each for each in group if each and any(map(_stands_alone, sentences_of(each)))]
+        for group in (passages[:40], central)
+    )
+    pool = dict.fromkeys([*(opening or passages)[:4], *typical[:6], *passages[-1:]])
     every = [each for passage in pool for each in sentences_of(passage)]
     found = [each for each in every if _stands_alone(each)] or every[:count]
     embedded = index.embedder.embed_passages([each.text for each in found])
     closeness = embedded @ centre
-    scores = closeness + [0.12 * bool(_PURPOSE.search(e.text)) + 0.08 * (e.passage in passages[:3]) for e in found]
+    scores = closeness + [0.12 * bool(_PURPOSE.search(e.text)) + 0.08 * (e.passage in opening[:3]) for e in found]
     scores[0] += 0.1
     picked: list[int] = []
     while len(picked) < min(count, len(found)):
