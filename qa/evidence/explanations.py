@@ -69,7 +69,7 @@ def _bonus(question: Question, sentence: Excerpt) -> float:
         return bonus + bool(_CAUSE.search(text))
     if question.kind == "comparison":
         return bonus + bool(_CONTRAST.search(text)) + 2 * all(_speaks_of(sentence, side) for side in question.sides)
-    return bonus + 2.0 * defines(question, sentence)
+    return bonus + (4.0 if question.kind == "definition" else 2.0) * defines(question, sentence)
 
 
 def defines(question: Question, sentence: Excerpt) -> bool:
