@@ -81,6 +81,6 @@ def _typical(path: str, index: Index, count: int) -> list[tuple[float, Excerpt]]
 def _stands_alone(sentence: Excerpt) -> bool:
     words = WORD.findall(sentence.text)
     prose = sum(word.islower() for word in words) >= 0.55 * len(words) and sentence.text[-1] in ".\"'”)"
-    # A line of a table of contents opens with a number, and ends in the first of its dots.
-    prose = prose and not (sentence.text[0].isdigit() and sentence.text.endswith(" ."))
+    # A line of a table of contents opens with the page number of the line before, and its own section's.
+    prose = prose and not re.match(r"\d+ \d", sentence.text)
     return 8 <= len(words) <= 65 and prose and (not sentence.looks_back or bool(_PURPOSE.search(sentence.text)))
