@@ -11,7 +11,7 @@ from qa import Answer, CandorError, Token
 from qa.answer import to_json
 from qa.evaluation import add_mark
 from qa.question import LONGEST
-from ui.page.controls import QUIETLY, SamplingControls, failure, live, panel, sampling_from, stop_button
+from ui.page.controls import QUIETLY, STREAMED, SamplingControls, failure, live, panel, sampling_from, stop_button
 from ui.page.rendering import render
 from ui.server.service import Service
 
@@ -45,11 +45,13 @@ class AskTab:
                 )
         shown = gr.State(None)
         settings, outputs = [length, *controls.inputs], [self.output, shown]
-        running = [gr.on([question.submit, ask.click], self._ask, [question, self.only, *settings], outputs, **QUIETLY)]
+        running = [
+            gr.on([question.submit, ask.click], self._ask, [question, self.only, *settings], outputs, **STREAMED)
+        ]
         for example in examples:
             example.click(None, example, question, js="(text) => text")
-            running.append(example.click(self._ask, [example, self.only, *settings], outputs, **QUIETLY))
-        running.append(self.output.select(self._branch, [shown, *settings], outputs, **QUIETLY))
+            running.append(example.click(self._ask, [example, self.only, *settings], outputs, **STREAMED))
+        running.append(self.output.select(self._branch, [shown, *settings], outputs, **STREAMED))
         self.output.submit(self._mark, shown, self.output, **QUIETLY)
         stop_button(stop, self.output, running)
 

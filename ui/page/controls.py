@@ -14,7 +14,9 @@ from ui.page.rendering import FOLDER, render
 from ui.server.service import Service
 
 MOST_TOP_K = 100
-QUIETLY: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
+STREAMED: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
+QUIETLY = STREAMED | {"queue": False}
+"""For an event with one result. Gradio's queue can lose an event that follows hard on another, so it is passed by."""
 _REDRAW = 0.1
 """Seconds."""
 _GREEDY = "At temperature 0 the likeliest token is always taken, so top-k, top-p and the seed do nothing."

@@ -14,6 +14,7 @@ from qa.streams import then_result
 from ui.page.controls import (
     MOST_TOP_K,
     QUIETLY,
+    STREAMED,
     SamplingControls,
     failure,
     live,
@@ -81,7 +82,7 @@ def _generate(service: Service) -> None:
             length = gr.Slider(1, 1000, MAX_TOKENS, step=1, label="Length", info="The most tokens to write.")
     for title, button in examples.items():
         button.click(lambda title=title: _EXAMPLES[title], None, [prompt, mode, controls.temperature], **QUIETLY)
-    stop_button(stop, output, [start.click(generate, [prompt, mode, length, *controls.inputs], output, **QUIETLY)])
+    stop_button(stop, output, [start.click(generate, [prompt, mode, length, *controls.inputs], output, **STREAMED)])
 
 
 def _chart(tokens: Sequence[NextToken] | None, count: int, *settings: Any) -> Any:
@@ -143,7 +144,7 @@ def _score(service: Service) -> None:
     text = gr.Textbox(
         "The capital of France is Paris, and the capital of Spain is Oslo.", label="Text to score", lines=3
     )
-    gr.Button("Score text", variant="primary").click(score, text, panel("scored"), **QUIETLY)
+    gr.Button("Score text", variant="primary").click(score, text, panel("scored"), **STREAMED)
 
 
 def check_tab(service: Service) -> None:

@@ -17,7 +17,7 @@ BODY_BYTES = 2_000_000
 # Gradio also has routes that serve files, fetch addresses and take uploads. The page needs none of them.
 _ROUTES = re.compile(
     r"/(?:|config|theme\.css|favicon\.ico|docs|openapi\.json|(?:api|assets|static|static-offline-docs|svelte)/.*"
-    r"|gradio_api/(?:queue/(?:join|data)|heartbeat/\w+|cancel|reset|info|app_id))"
+    r"|gradio_api/(?:queue/(?:join|data)|run/predict|heartbeat/\w+|cancel|reset|info|app_id))"
 )
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'",
