@@ -15,7 +15,7 @@ from ui.server.service import Service
 
 MOST_TOP_K = 100
 STREAMED: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
-QUIETLY = STREAMED | {"queue": False}
+QUIETLY: dict[str, Any] = STREAMED | {"queue": False}
 """For an event with one result. Gradio's queue can lose an event that follows hard on another, so it is passed by."""
 _REDRAW = 0.1
 """Seconds."""
