@@ -10,8 +10,10 @@ from qa.confidence.words import Word, words_of
 from qa.evidence.excerpts import Evidence
 from qa.question import Question
 
-ENGLISH_ONLY = "The models read English only, so this is just the sentence that shares most words with the question."
+_ENGLISH_ONLY = "The models read English only, so this is just the sentence that shares most words with the question."
 _UNCALIBRATED = "Uncalibrated: no calibration was fitted for these models, so the confidence is a rough guide."
+_FLAGGED = 1 - CHECK - 0.05
+"""A confidence at which the claim is sure to be flagged."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Rater:
             notes.append(f"Your documents disagree: see also {names}.")
             limits.append(0.5)
         if evidence.computed:
-            limits.append(1 - CHECK - 0.05)
+            limits.append(_FLAGGED)
             looked_up = evidence.focus is not None
             notes.append(
                 "The question seems to need arithmetic, and this is only a figure from the table."
@@ -51,7 +53,7 @@ class Rater:
             )
         if evidence.route == "foreign":
             limits.append(0.5)
-            notes.append(ENGLISH_ONLY)
+            notes.append(_ENGLISH_ONLY)
         if not quoted and evidence.route not in ("fact", "table"):
             # A user's own branch of a quoted answer: the route's calibration knows nothing of reworded text.
             limits.append(chance * (1 - signals["unsupported"]) * (0.5 if evidence.route == "verdict" else 1))
@@ -62,7 +64,7 @@ class Rater:
             limits.append(0.35)
         if absent := absent_premises(question, evidence):
             notes += absent
-            limits.append(1 - CHECK - 0.05)
+            limits.append(_FLAGGED)
         if not self.fitted:
             notes.append(_UNCALIBRATED)
         # A rival lowers the fitted chance, yet a disagreement is just what a reader needs to see.

@@ -82,7 +82,7 @@ class Gatherer:
     def _short(self, question: Question, passages: Sequence[Passage], paths: Sequence[str] | None) -> Evidence | None:
         """A span or a cell. None if the question needs whole sentences."""
         readings = facts.read(question, passages, self.reader, self.retriever.reranker)
-        if evidence := self._from_table(question, passages, readings, paths):
+        if evidence := self._from_table(question, passages, readings):
             return evidence
         if not readings:
             return None
@@ -111,7 +111,6 @@ class Gatherer:
         question: Question,
         passages: Sequence[Passage],
         readings: Sequence[facts.Reading],
-        paths: Sequence[str] | None,
     ) -> Evidence | None:
         """A row wins over prose by being more relevant, or by naming more of the question."""
         rows = [passage for passage in passages if passage.cells]
