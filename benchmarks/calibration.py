@@ -1,4 +1,4 @@
-"""Fits the shipped calibration: `python -m benchmarks.calibration EVAL_FOLDER`.
+"""Fits a preset's calibration: `python -m benchmarks.calibration EVAL_FOLDER [--preset NAME]`.
 
 Only fitting questions are used. What is observed on each set is kept in the work folder, so a refit is quick;
 delete its `*.observed.json` files after a change to the pipeline.
@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 import data
-from benchmarks.sets import CORE, Sets, labelled, parser_for, read_rows
+from benchmarks.sets import CORE, FOREIGN, Sets, add_preset, labelled, parser_for, read_rows
 from qa import Answerer, Models, Retriever
 from qa.checker import text_signals, word_marks
-from qa.confidence.calibration import SHIPPED, Calibration, Logistic
+from qa.confidence.calibration import SHIPPED, Calibration, Logistic, identity_of
 from qa.confidence.support import support_of
 from qa.evaluation import Labelled, evaluate
 from qa.evaluation.fitting import POLARITY, Observation, fit_logistic, fit_route
@@ -23,32 +23,39 @@ from qa.evaluation.judging import counted_words
 from qa.evidence.explanations import explanation_evidence
 from qa.models.encoders import Entailer
 from qa.question import Question
+from qa.settings import PRESETS
 
 FITTED = dict.fromkeys(CORE, 100) | {"stories": 40, "two-hop": 50, "tables": 75, "manual": 139, "yes-no": 133}
-FITTED |= {"german": 60, "chinese": 60}
+FITTED |= dict.fromkeys(FOREIGN, 133)
 """How many of each set's fitting questions are used."""
 OWN_QUESTIONS = Path(__file__).with_name("handbook-questions.jsonl")
 """Model-labelled questions on the sample collection. They supply the unanswerable ones that some routes' sets lack."""
 
-_NEUTRAL = Calibration({}, {"polarity.independent": Logistic(1, {})} | {
+_POLARITIES = ("polarity", "polarity.independent")
+_NEUTRAL = Calibration({}, dict.fromkeys(_POLARITIES, Logistic(1, {})) | {
     route: Logistic(0, {}) for route in ("fact", "table", "verdict", "steps", "explanation", "foreign")
 })  # fmt: skip
 """Withholds nothing and always says yes, so that what is observed does not depend on an earlier fit."""
 
 
-def observed(sets: Sets) -> dict[str, list[Observation]]:
+def observed(sets: Sets, preset: str) -> dict[str, list[Observation]]:
     """By set. On the verdict route, `right` says whether yes is right, and `answerable` is among the signals."""
     found = {}
     for name in [*FITTED, "handbook"]:
-        file = sets.work / f"{name}.observed.json"
+        # The multilingual preset treats English as the fast one does, and the others treat all else alike.
+        same = "fast" if (name in FOREIGN) != bool(PRESETS[preset].polyglot) else preset
+        file = sets.work / f"{name}.{same}.observed.json"
         if not file.exists():
             rows = read_rows(OWN_QUESTIONS) if name == "handbook" else sets.rows(name)[1][: FITTED[name]]
+            # Asked of another document, a question has no answer.
             if name == "tables":
-                # Asked of another report, a question has no answer.
                 rows += [row | {"only": other["only"], "answers": []} for row, other in pairwise(rows[:21])]
-            answerer = Answerer(
-                sets.index(name, data.HANDBOOK if name == "handbook" else None), caution=0, calibration=_NEUTRAL
-            )
+            if name in FOREIGN:
+                pairs = [(row, other["doc"]) for row, other in pairwise(rows[:26]) if other["doc"] != row["doc"]]
+                rows += [row | {"only": [document], "answers": []} for row, document in pairs]
+            index = sets.index(name, data.HANDBOOK if name == "handbook" else None, same)
+            neutral = replace(_NEUTRAL, models=identity_of(PRESETS[same]))
+            answerer = Answerer(index, preset=same, caution=0, calibration=neutral)
             observations = [each for question in labelled(rows) for each in _observe(answerer, question, name)]
             file.write_text(json.dumps([asdict(each) for each in observations]), encoding="utf-8")
         found[name] = [Observation(**each) for each in json.loads(file.read_bytes())]
@@ -88,19 +95,22 @@ def _holds(text: str, part: str) -> bool:
     return len(wanted.intersection(counted_words(text))) >= 0.7 * len(wanted)
 
 
-def fit(by_set: dict[str, list[Observation]], without: Collection[str] = ()) -> Calibration:
+def fit(sets: Sets, preset: str, without: Collection[str] = ()) -> Calibration:
     """`without` names sets to leave out. A route that then has under 80 observations keeps theirs."""
+    by_set = observed(sets, preset)
     parts: dict[str, Logistic] = {}
-    for route in _NEUTRAL.parts.keys() - {"polarity.independent"}:
+    for route in _NEUTRAL.parts.keys() - set(_POLARITIES):
         on_route = {name: [each for each in found if each.route == route] for name, found in by_set.items()}
         rows = [each for name, found in on_route.items() if name not in without for each in found]
         if len(rows) < 80:
             rows = [each for found in on_route.values() for each in found]
+        if route == "foreign" and PRESETS[preset].polyglot:
+            rows = [each for each in rows if "reader_margin" in each.signals]
         if route == "verdict":
             parts["polarity.independent"], _ = _decide(rows, POLARITY - {"yes_odds"})
             parts["polarity"], rows = _decide(rows, POLARITY)
         parts |= fit_route(route, rows, stiffness=12 if len(rows) > 200 else 3)
-    return Calibration(asdict(Models()), dict(sorted(parts.items())))
+    return Calibration(identity_of(PRESETS[preset]), dict(sorted(parts.items())))
 
 
 def _decide(rows: Sequence[Observation], names: Collection[str]) -> tuple[Logistic, list[Observation]]:
@@ -130,12 +140,13 @@ def fit_checker(rows: Sequence[Any]) -> dict[str, Logistic]:
 
 
 def main() -> None:
-    arguments = parser_for(__doc__).parse_args()
-    sets = Sets(arguments.folder, arguments.work)
-    calibration = fit(observed(sets))
-    checker = fit_checker(sets.rows("long-answers", "labelled.jsonl")[1])
-    replace(calibration, parts=calibration.parts | checker).save(SHIPPED)
-    print(f"Wrote {SHIPPED}")
+    add_preset(parser := parser_for(__doc__))
+    arguments = parser.parse_args()
+    sets, file = Sets(arguments.folder, arguments.work), SHIPPED / f"{arguments.preset}.json"
+    calibration = fit(sets, arguments.preset)
+    checker = fit_checker(sets.rows("long-answers", "labelled.jsonl")[1]) if arguments.preset == "default" else {}
+    replace(calibration, parts=calibration.parts | checker).save(file)
+    print(f"Wrote {file}")
 
 
 if __name__ == "__main__":

@@ -12,15 +12,15 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.sets import show
-from qa.generation.decoding import Decoder
-from qa.generation.language_model import LanguageModel
+from qa.generation.local import load_local
 from qa.models import hub
 from qa.models.card import Card
+from qa.models.decoder import Decoder
 from qa.models.encoders import log_softmax
 from qa.models.export import GRAPH
 from qa.models.onnx_models import OnnxDecoder
 from qa.models.prepare import prepare
-from qa.models.torch_models import TorchDecoder
+from qa.models.torch_decoder import TorchDecoder, Weights
 from qa.settings import GENERATOR
 
 
@@ -29,7 +29,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--model", default=GENERATOR)
     arguments = parser.parse_args()
-    vocabulary = LanguageModel.load(arguments.model).vocabulary
+    vocabulary = load_local(arguments.model).vocabulary
     texts = []
     for name in ("wiki", "papers", "health", "forum"):
         document = sorted((arguments.folder / name / "docs").iterdir())[1]
@@ -41,7 +41,8 @@ def main() -> None:
 
     folder = prepare(arguments.model, "generator")
     engines: list[Decoder] = [OnnxDecoder(folder / GRAPH, Card.load(folder))]
-    engines.append(TorchDecoder(hub.fetch(arguments.model), "cpu"))
+    engines[0].settle()
+    engines.append(TorchDecoder(Weights(hub.fetch(arguments.model), "cpu")))
     same, errors, seconds = [], [], [0.0, 0.0]
     for ids in texts:
         chances = []

@@ -1,4 +1,4 @@
-"""Measures answers on the reporting questions: `python -m benchmarks.quality EVAL_FOLDER [SET...]`.
+"""Measures the reporting questions: `python -m benchmarks.quality EVAL_FOLDER [SET...] [--preset NAME]`.
 
 Each set is answered under a calibration that was fitted without it. The answers are written to the work folder in
 the form of `candor ask --batch --json`.
@@ -10,18 +10,18 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from benchmarks.calibration import FITTED, fit, observed
-from benchmarks.sets import CORE, Sets, labelled, parser_for, show
+from benchmarks.calibration import FITTED, fit
+from benchmarks.sets import CORE, Sets, add_preset, labelled, parser_for, show
 from qa import Answerer, Passage, Retriever, check
 from qa.answer import plain, to_json
 from qa.evaluation import Outcome, evaluate, figures
 
 
-def answers(sets: Sets, name: str) -> list[Outcome]:
-    rows, index = sets.rows(name)[0], sets.index(name)
-    outcomes = evaluate(Answerer(index, calibration=fit(observed(sets), without=[name])), labelled(rows))
+def answers(sets: Sets, name: str, preset: str) -> list[Outcome]:
+    rows, index = sets.rows(name)[0], sets.index(name, preset=preset)
+    outcomes = evaluate(Answerer(index, preset=preset, calibration=fit(sets, preset, without=[name])), labelled(rows))
     lines = [to_json({"id": row["id"], **plain(each.answer)}) + "\n" for row, each in zip(rows, outcomes, strict=True)]
-    (sets.work / f"{name}.answers.jsonl").write_text("".join(lines), encoding="utf-8")
+    (sets.work / f"{name}.{preset}.answers.jsonl").write_text("".join(lines), encoding="utf-8")
     citations = [citation for each in outcomes for citation in each.answer.citations]
     verbatim = sum(each.quote in Path(each.document).read_text(encoding="utf-8-sig") for each in citations)
     show(name, figures(outcomes) | {"quotes": len(citations), "verbatim": verbatim})
@@ -67,13 +67,13 @@ def _gain(grades: Sequence[float]) -> float:
 
 
 def main() -> None:
-    parser = parser_for(__doc__)
+    add_preset(parser := parser_for(__doc__))
     parser.add_argument("sets", nargs="*", default=[*FITTED, "search", "long-answers"])
     arguments = parser.parse_args()
     sets, core = Sets(arguments.folder, arguments.work), []
     for name in arguments.sets:
         if name in FITTED:
-            outcomes = answers(sets, name)
+            outcomes = answers(sets, name, arguments.preset)
             core += outcomes if name in CORE else []
         else:
             {"search": search, "long-answers": long_answers}[name](sets)

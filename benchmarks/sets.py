@@ -10,8 +10,10 @@ from typing import Any
 from ingest import add_documents
 from qa import Index
 from qa.evaluation import Labelled
+from qa.settings import EMBEDDER, PRESETS
 
 CORE = ("wiki", "papers", "health", "forum")
+FOREIGN = ("german", "chinese")
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,8 @@ class Sets:
         split = 100 if name in CORE else -(-len(rows) // 3)
         return rows[:split], rows[split:]
 
-    def index(self, name: str, documents: Path | None = None) -> Index:
-        index = Index(self.work / name)
+    def index(self, name: str, documents: Path | None = None, preset: str = "default") -> Index:
+        index = Index(self.work / (name if PRESETS[preset].embedder == EMBEDDER else f"{name}.{preset}"), preset=preset)
         add_documents(index, documents or self.folder / name / "docs")
         return index
 
@@ -45,6 +47,10 @@ def parser_for(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("folder", type=Path, help="the folder of evaluation sets")
     parser.add_argument("--work", type=Path, default=Path("build/benchmarks"), help="where to keep what can be reused")
     return parser
+
+
+def add_preset(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--preset", choices=PRESETS, default="default")
 
 
 def show(name: str, figures: dict[str, Any]) -> None:

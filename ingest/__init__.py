@@ -1,8 +1,21 @@
 """Files to text, text to passages, passages into an index."""
 
+from ingest.languages import language_advice
+from ingest.reindexing import reindex
 from ingest.scan import Problem
-from ingest.sync import Report, add_documents, add_text, reindex
+from ingest.sync import Report, add_documents
+from ingest.texts import add_langchain_documents, add_text
 from ingest.uploads import add_upload
 from ingest.watch import changes
 
-__all__ = ["Problem", "Report", "add_documents", "add_text", "add_upload", "changes", "reindex"]
+__all__ = [
+    "Problem",
+    "Report",
+    "add_documents",
+    "add_langchain_documents",
+    "add_text",
+    "add_upload",
+    "changes",
+    "language_advice",
+    "reindex",
+]

@@ -44,6 +44,8 @@ def scan(paths: Iterable[PathLike | Iterable[PathLike]], include: Sequence[str],
     """Leaves out hidden files and folders, Office lock files and indexes. The globs apply inside folders."""
     found = Scan()
     named = [path for each in paths for path in ([each] if isinstance(each, str | os.PathLike) else each)]
+    if any(not isinstance(path, str | os.PathLike) for path in named):
+        raise InputError("Only paths can be ingested. `add_text` takes text, and `add_langchain_documents` Documents.")
     if "" in named:
         raise InputError("An empty path names nothing to ingest. Use . for the working folder.")
     include, exclude = ([globs] if isinstance(globs, str) else globs for globs in (include, exclude))

@@ -3,24 +3,22 @@
 import hashlib
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ingest.formats import markdown
-from ingest.isolation import IsolatedReader
 from ingest.limits import FILE_BYTES
-from ingest.passages import refit, split
+from ingest.preparing import Prepared, Preparer
+from ingest.progress import Meter, Progress
 from ingest.scan import Found, PathLike, Problem, Scan, scan
-from qa.errors import InputError, ReadError
-from qa.index.index import Index, recorded_name
-from qa.index.records import Document, Passage
-from qa.index.store import Embed
-from qa.models.encoders import Embedder
+from qa.errors import ReadError
+from qa.index.index import Index
+from qa.index.records import Document
+from qa.index.store import Store
 from qa.text import storable
-
-Progress = Callable[[str, float], None]
-"""Is told the document in hand, and the share of the work that is done."""
 
 _NO_TEXT = "it holds no text"
 _CLOCK_STEP = 2
@@ -43,25 +41,33 @@ def add_documents(
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
     progress: Progress | None = None,
+    ray: str | None = None,
 ) -> Report:
     """Adds new files, updates changed ones, and removes those that are gone from the folders given.
 
-    Each document is stored wholly or not at all, and a file that cannot be read fails alone.
+    Each document is stored wholly or not at all, and a file that cannot be read fails alone. `ray` is the address of
+    a Ray cluster to read and embed on.
     """
-    with index.writing() as store, IsolatedReader() as reader:
+    with closing(_preparer(index, ray)) as preparer, index.writing() as store:
         found = scan(paths, include, exclude)
-        known = {document.document: document for document in store.documents()}
+        known = {
+            each.document: each for folder in (*found.folders, *found.empty) for each in store.documents_in(folder)
+        }
         report = Report(skipped=found.skipped, failed=found.failed)
         work = {}
         for path, file in found.files.items():
-            if (old := known.get(path)) and old.stamp == file.stamp and old.state in ("ready", "empty"):
+            if (
+                (old := known.get(path) or store.document(path))
+                and old.stamp == file.stamp
+                and old.state in ("ready", "empty")
+            ):
                 _note(report, report.unchanged, old)
             else:
                 work[path] = file
-        meter = _Meter(progress, [file.size for file in work.values()])
-        for path, file in work.items():
-            meter.begin(path, file.size)
-            _sync_file(index, reader, path, file, known.get(path), report, meter)
+        meter = Meter(progress, [file.size for file in work.values()])
+        for job in _started(work, store, preparer):
+            meter.begin(job.document.document, job.size)
+            _store(index, job, preparer, report, meter)
         # Last, so that a moved file still finds its old text and vectors.
         with store.database.transaction(write=True):
             for path in _gone(found, known, report):
@@ -70,98 +76,68 @@ def add_documents(
     return report
 
 
-def add_text(index: Index, name: str, text: str) -> Report:
-    """Stores text or Markdown that has no file, under `name`, in place of any document of that name."""
-    if not name.strip() or storable(name) != name:
-        raise InputError(f"A document needs a name made of ordinary text, not {name!r}.")
-    content = markdown.parse(text)
-    if not content.blocks:
-        raise InputError(f"The text for {name!r} is empty.")
-    document, report = Document(name, digest=hashlib.sha256(content.text.encode()).hexdigest()), Report()
-    with index.writing() as store:
-        old = store.document(name)
-        if old and old.digest == document.digest:
-            report.unchanged.append(name)
-        else:
-            store.put(document, content.text, split(name, content, index.embedder), index.embedder.embed_passages)
-            (report.updated if old else report.added).append(name)
-    return report
+def _preparer(index: Index, ray: str | None) -> Preparer:
+    if ray is None:
+        return Preparer(index)
+    from ingest.cluster import ClusterPreparer
+
+    return ClusterPreparer(index, ray)
 
 
-def reindex(index: Index, embedder: str | None = None, progress: Progress | None = None) -> None:
-    """Embeds the stored text again, with another embedder if one is named. No file is read."""
-    name = recorded_name(embedder) if embedder else index.embedder_name
-    model = Embedder.load(name)
-    with index.writing() as store, store.database.transaction(write=True):
-        for document in store.documents():
-            passages = store.passages(document.document)
-            if (fitted := [part for passage in passages for part in refit(passage, model)]) != passages:
-                store.put(document, store.text(document.document), fitted, model.embed_passages)
-        for done in store.reembed(name, model.embed_passages):
-            if progress:
-                progress("embedding", done)
+@dataclass(frozen=True)
+class _Job:
+    document: Document
+    size: int
+    prepared: Future[Prepared] | None = None
+    """None if the same bytes are stored already, or will be when its turn comes."""
 
 
-class _Meter:
-    """Turns bytes and passages into one share of the work."""
-
-    _PER_FILE = 500
-
-    def __init__(self, progress: Progress | None, sizes: list[int]) -> None:
-        self._progress, self._total = progress, sum(sizes) + self._PER_FILE * len(sizes)
-        self._path, self._done, self._size = "", 0, 0
-
-    def begin(self, path: str, size: int) -> None:
-        self._path, self._done, self._size = path, self._done + self._size, size + self._PER_FILE
-        self._tell(0)
-
-    def watch(self, passages: Iterable[Passage], length: int) -> Iterator[Passage]:
-        for passage in passages:
-            self._tell(passage.start / length)
-            yield passage
-
-    def _tell(self, part: float) -> None:
-        if self._progress:
-            self._progress(self._path, (self._done + part * self._size) / self._total)
+def _started(files: dict[str, Found], store: Store, preparer: Preparer) -> Iterator[_Job]:
+    """Each file in turn, with the next few already being prepared."""
+    ahead: deque[_Job] = deque()
+    for path, file in files.items():
+        while ahead and (
+            len(ahead) >= preparer.ahead or file.size + sum(each.size for each in ahead) > preparer.most_bytes
+        ):
+            yield ahead.popleft()
+        # An empty stamp makes the next run compare the bytes.
+        document = Document(path, stamp="" if abs(time.time() - file.changed) < _CLOCK_STEP else file.stamp)
+        try:
+            document = replace(document, digest=_digest(Path(path), file))
+            has_twin = store.with_digest(document.digest) or any(e.document.digest == document.digest for e in ahead)
+            ahead.append(_Job(document, file.size, None if has_twin else preparer.start(path)))
+        except ReadError as error:
+            ahead.append(_Job(document, file.size, failure := Future[Prepared]()))
+            failure.set_exception(error)
+    yield from ahead
 
 
-def _sync_file(
-    index: Index, reader: IsolatedReader, path: str, file: Found, old: Document | None, report: Report, meter: _Meter
-) -> None:
-    store = index.store
-    # An empty stamp makes the next run compare the bytes.
-    stamp = "" if abs(time.time() - file.changed) < _CLOCK_STEP else file.stamp
+def _store(index: Index, job: _Job, preparer: Preparer, report: Report, meter: Meter) -> None:
+    store, document, path = index.store, job.document, job.document.document
+    old = store.document(path)
     had_text = bool(old and old.passages)
+    if old and had_text and old.digest == document.digest:
+        store.update(document)
+        report.unchanged.append(path)
+        return
     try:
-        document = Document(path, digest=_digest(Path(path), file), stamp=stamp)
-        if old and had_text and old.digest == document.digest:
-            store.update(document)
-            report.unchanged.append(path)
-            return
-        passages: Iterable[Passage]
-        if twin := store.with_digest(document.digest):
-            text, passages = store.text(twin.document), store.passages(twin.document)
+        if not job.prepared and (twin := store.with_digest(document.digest)):
+            prepared = Prepared(store.text(twin.document), store.passages(twin.document))
         else:
-            content = reader.read(Path(path))
-            text, passages = content.text, split(path, content, index.embedder) if content.blocks else []
-            if not content.blocks:
-                document = replace(document, state="empty", reason=_NO_TEXT)
+            prepared = (job.prepared or preparer.start(path)).result()
     except ReadError as error:
         reason = storable(str(error))
         if had_text:
-            store.update(Document(path, "stale", reason, stamp=stamp))
+            store.update(Document(path, "stale", reason, stamp=document.stamp))
             report.failed.append(Problem(path, f"{reason.rstrip('.')}; its old text is kept, and listed as stale"))
         else:
-            store.put(Document(path, "failed", reason, stamp=stamp), "", [], _embed_with(index))
+            store.put(Document(path, "failed", reason, stamp=document.stamp), "", [], Prepared("", []).embed(index))
             report.failed.append(Problem(path, reason))
         return
-    store.put(document, text, meter.watch(passages, len(text)), _embed_with(index))
+    if prepared.is_empty:
+        document = replace(document, state="empty", reason=_NO_TEXT)
+    store.put(document, prepared.text, meter.watch(prepared.passages, len(prepared.text)), prepared.embed(index))
     _note(report, report.updated if had_text else report.added, document)
-
-
-def _embed_with(index: Index) -> Embed:
-    """Loads the embedder only if there is something to embed."""
-    return lambda texts: index.embedder.embed_passages(texts)
 
 
 def _note(report: Report, outcome: list[str], document: Document) -> None:
@@ -194,7 +170,7 @@ def _gone(found: Scan, known: dict[str, Document], report: Report) -> list[str]:
             report.skipped.append(Problem(folder, "the folder holds no files"))
     return [
         path
-        for path in unseen
+        for path in sorted(unseen)
         if any(_is_inside(path, folder) for folder in found.folders)
         and not any(_is_inside(path, folder) for folder in found.empty)
         and _has_left(Path(path))

@@ -2,10 +2,14 @@
 
 from qa.answer import Answer, Citation
 from qa.answerer import Answerer
+from qa.batches import Asked, ask_all
 from qa.checker import Check, check
+from qa.cluster_batches import ask_all_on_ray
+from qa.configuration import Settings
 from qa.errors import CandorError, InputError, ModelError, StoreError
 from qa.generation.language_model import LanguageModel
 from qa.generation.sampling import Sampling
+from qa.generation.server import Server
 from qa.generation.tokens import Alternative, Generation, Token
 from qa.index.index import Index
 from qa.index.records import Document, Passage
@@ -20,6 +24,7 @@ __all__ = [
     "Alternative",
     "Answer",
     "Answerer",
+    "Asked",
     "CandorError",
     "Check",
     "Citation",
@@ -33,7 +38,11 @@ __all__ = [
     "Passage",
     "Retriever",
     "Sampling",
+    "Server",
+    "Settings",
     "StoreError",
     "Token",
+    "ask_all",
+    "ask_all_on_ray",
     "check",
 ]

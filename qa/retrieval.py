@@ -10,15 +10,21 @@ from qa.index.records import Passage
 from qa.language import is_english
 from qa.models.encoders import Reranker
 from qa.question import checked
-from qa.settings import Models
+from qa.settings import preset_for
 from qa.text import share, stems, terms
 
 _CANDIDATES = 16
 
 
+def is_foreign(passage: Passage) -> bool:
+    return not (passage.cells or is_english(passage.text))
+
+
 class Retriever:
-    def __init__(self, index: Index, reranker: str = Models.reranker) -> None:
-        self.index, self._reranker = index, reranker
+    def __init__(self, index: Index, reranker: str | None = None, *, preset: str | None = None) -> None:
+        """Without a preset, it takes the one that the index was made for."""
+        chosen = preset_for(preset, index.embedder_name)
+        self.index, self._reranker, self.polyglot = index, reranker or chosen.models.reranker, chosen.polyglot
 
     @property
     def reranker(self) -> Reranker:
@@ -35,16 +41,21 @@ class Retriever:
     def retrieve(self, query: str, paths: Sequence[str] | None, count: int = _CANDIDATES) -> tuple[str, list[Passage]]:
         """The query with its typing mistakes mended, and the candidates for it, best first."""
         candidates = self.index.candidates(query, count, paths)
+        if self.polyglot and (not is_english(query) or any(map(is_foreign, candidates))):
+            ranked = self.rerank(query, candidates, Reranker.load(self.polyglot))
+            if not is_english(query) or is_foreign(ranked[0]):
+                return query, ranked
+            return query, self.rerank(query, [each for each in candidates if not is_foreign(each)], self.reranker)
         if not is_english(query):
             # The reranker's opinion of text that it cannot read is noise, so shared words decide.
             scored = [replace(p, score=share(terms(query), stems(p.searchable))) for p in candidates]
             return query, sorted(scored, key=lambda passage: -passage.score)
         if (mended := self._respell(query, candidates)) != query:
             query, candidates = mended, self.index.candidates(mended, count, paths)
-        return query, self.rerank(query, candidates)
+        return query, self.rerank(query, candidates, self.reranker)
 
-    def rerank(self, query: str, passages: Sequence[Passage]) -> list[Passage]:
-        scores = self.reranker.score(query, [passage.searchable for passage in passages])
+    def rerank(self, query: str, passages: Sequence[Passage], reranker: Reranker) -> list[Passage]:
+        scores = reranker.score(query, [passage.searchable for passage in passages])
         scored = [replace(passage, score=score) for passage, score in zip(passages, scores, strict=True)]
         return sorted(scored, key=lambda passage: -passage.score)
 
@@ -53,7 +64,7 @@ class Retriever:
 
         def mend(match: re.Match[str]) -> str:
             word = match[0].lower()
-            if self.reranker.count(word) == 1 or self.index.store.search_keywords(word, 1):
+            if self.reranker.count(word) == 1 or self.index.store.has_word(word):
                 return match[0]
             nearby = (each for passage in candidates for each in re.findall(r"[^\W\d_]+", passage.searchable))
             return next((each for each in nearby if _one_slip_apart(word, each.lower())), match[0])

@@ -1,12 +1,20 @@
-"""The default models, and the choices that a user can make about answering."""
+"""The presets, and the choices that a user can make about answering."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from qa.errors import InputError
 
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 GENERATOR = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+POLYGLOT = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 
 CAUTION = 0.3
 """An answer whose confidence is below this is withheld."""
+
+Width = Literal["span", "narrow", "wide"]
+"""How much is left to the generator: to score the reader's span, to word it from a sentence or two, or to answer from
+whole passages."""
 
 
 @dataclass(frozen=True)
@@ -17,3 +25,34 @@ class Models:
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     reader: str = "deepset/roberta-base-squad2"
     entailer: str = "cross-encoder/nli-deberta-v3-small"
+
+
+@dataclass(frozen=True)
+class Preset:
+    """Models that were measured and calibrated together."""
+
+    name: str
+    models: Models
+    evidence: Width
+    embedder: str = EMBEDDER
+    polyglot: str | None = None
+    """Ranks and reads whatever is not English."""
+
+
+_FAST = Preset("fast", Models("HuggingFaceTB/SmolLM2-360M-Instruct", reader="deepset/tinyroberta-squad2"), "span")
+MULTILINGUAL = replace(
+    _FAST,
+    name="multilingual",
+    embedder="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    polyglot=POLYGLOT,
+)
+PRESETS = {each.name: each for each in (Preset("default", Models(), "narrow"), _FAST, MULTILINGUAL)}
+
+
+def preset_for(name: str | None, embedder: str = EMBEDDER) -> Preset:
+    """The preset of that name or, without one, the one that an index with this embedder was made for."""
+    if name is None:
+        return MULTILINGUAL if embedder == MULTILINGUAL.embedder else PRESETS["default"]
+    if not isinstance(name, str) or name not in PRESETS:
+        raise InputError(f"There is no preset {name!r}. Choose one of {', '.join(PRESETS)}.")
+    return PRESETS[name]

@@ -1,18 +1,20 @@
 """Writes the answer to a question from its evidence: in the generator's words, or in the documents' own."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field, replace
 
-from qa.confidence.calibration import Logistic
+from qa.confidence.calibration import Calibration
 from qa.confidence.signals import sources_of, written_signals
-from qa.confidence.words import words_of
+from qa.confidence.words import Word, words_of
 from qa.evidence.excerpts import Evidence, Excerpt
-from qa.generation.language_model import LanguageModel
+from qa.evidence.widening import grounded
+from qa.generation.language_model import LanguageModel, Writing
+from qa.generation.prompts import Prompt
 from qa.generation.sampling import Sampling
 from qa.generation.tokens import Finish, Token
 from qa.models.encoders import Entailer
-from qa.prompt import Prompt
 from qa.question import Question
+from qa.settings import Width
 from qa.streams import finished, recorded
 from qa.text import WORD, is_content, share
 
@@ -25,6 +27,9 @@ class Draft:
     tokens: tuple[Token, ...]
     finish: Finish
     quoted: bool
+    evidence: Evidence
+    """With any further sentences that the generator drew on."""
+    words: list[Word]
     signals: dict[str, float] = field(default_factory=dict)
 
     @property
@@ -32,22 +37,24 @@ class Draft:
         return "".join(token.text for token in self.tokens)
 
 
-Writing = Generator[Token, None, Draft]
+Drafting = Generator[Token, None, Draft]
 """Yields provisional tokens, and returns the draft that stands."""
 
 
 @dataclass(frozen=True)
 class Writer:
     model: LanguageModel
-    entailer: Entailer
-    polarity: Logistic
+    entailer: Callable[[], Entailer]
+    width: Width
+    calibration: Calibration
+    fitted: bool
     question: Question
     evidence: Evidence
     prompt: Prompt
     sampling: Sampling
     max_tokens: int | None
 
-    def write(self, opening: Sequence[int]) -> Writing:
+    def write(self, opening: Sequence[int]) -> Drafting:
         """`opening` holds token ids that the user chose for the answer to begin with."""
         evidence = self.evidence
         if opening:
@@ -56,63 +63,73 @@ class Writer:
             return (yield from self._verdict())
         if not evidence.proposal:
             return (yield from self._quote("\n\n".join(excerpt.text for excerpt in evidence.excerpts)))
-        if evidence.focus is None:
-            return (yield from self._quote(evidence.proposal))
+        span = evidence.focus if evidence.route == "fact" else None
+        own_words = _quotable(self.question, span) if span else evidence.proposal
+        if evidence.focus is None or (self.width == "span" and self.sampling.is_greedy):
+            return (yield from self._quote(own_words))
         draft = yield from self._generate(())
-        if not self._strays(draft):
-            return replace(draft, signals=draft.signals | {"generator_agrees": 1})
-        # What the generator wrote still says something of how hard the question is, so its signals stay.
-        quoting = self._quote(
-            _quotable(self.question, evidence.focus) if evidence.route == "fact" else evidence.proposal
-        )
         agrees = draft.signals["agreement"] >= 0.5
-        return replace(finished(quoting), signals=draft.signals | {"generator_agrees": agrees})
+        if not self._strays(draft):
+            return replace(draft, signals=draft.signals | {"generator_agrees": agrees or self.width != "wide"})
+        # What the generator wrote still says something of how hard the question is, so its signals stay.
+        return replace(finished(self._quote(own_words)), signals=draft.signals | {"generator_agrees": agrees})
 
     def _strays(self, draft: Draft) -> bool:
         """Whether to quote instead. A user who raised the temperature gets what was sampled, with its flags."""
         if not draft.text.strip():
             return True
-        if (self.sampling.temperature > 0 and self.sampling.top_k > 1) or (
-            draft.finish == "length" and self.max_tokens
-        ):
+        if not self.sampling.is_greedy or (draft.finish == "length" and self.max_tokens):
             return False
-        words = words_of(draft.text, sources_of(self.evidence), self.question.text)
-        added = [word for word in words if word.is_content and not (word.supported or word.asked)]
-        invents = any(word.is_specific for word in added) or len(added) > 2
-        garbled = draft.finish == "length" or "**" in draft.text
+        told = [word for word in draft.words if word.is_content and not word.asked]
+        added = [word for word in told if not word.supported]
+        if any(word.is_specific for word in added) or len(added) > 2 or draft.finish == "length" or "**" in draft.text:
+            return True
         # Rewording the answer itself is where a small model turns a right span into a wrong sentence.
         kept = min(draft.signals["agreement"], share(_spellings(self.evidence.proposal), _spellings(draft.text)))
-        return invents or garbled or (kept < 0.85 and not self.question.offers_choice)
+        # A strong model may know better than the reader, if what it says stands in the passages.
+        overrules = self.width == "wide" and len(told) > 2 * len(added)
+        return kept < 0.85 and not (self.question.offers_choice or overrules)
 
-    def _generate(self, opening: Sequence[int]) -> Writing:
+    def _generate(self, opening: Sequence[int]) -> Drafting:
         sources = [" ".join(each.text.split()) for each in self.evidence.excerpts[::-1]]
         sources += [f" {text}." for text in (self.evidence.proposal, self.question.text.rstrip("?"))]
         limit = self.max_tokens or MAX_TOKENS + len(opening)
-        writing = self.model.write(self.prompt.ids, self.sampling, limit, opening=opening, sources=sources)
+        writing = self.model.write(self.prompt, self.sampling, limit, opening=opening, sources=sources)
+        draft = yield from self._draft(_without_bold(writing) if self.model.server else writing, quoted=False)
+        return replace(draft, signals=written_signals(draft.tokens, draft.words, draft.evidence, self.entailer))
+
+    def _quote(self, text: str) -> Drafting:
+        return self._draft(self.model.quote(self.prompt, text, self.max_tokens), quoted=True)
+
+    def _draft(self, writing: Writing, *, quoted: bool) -> Drafting:
         tokens: list[Token] = []
         finish = yield from recorded(writing, tokens)
-        draft = Draft(tuple(tokens), finish, quoted=False)
-        words = words_of(draft.text, sources_of(self.evidence), self.question.text)
-        return replace(draft, signals=written_signals(tokens, words, self.evidence, self.entailer))
+        text = "".join(token.text for token in tokens)
+        evidence = self.evidence if quoted else grounded(self.evidence, text, self.question)
+        return Draft(tuple(tokens), finish, quoted, evidence, words_of(text, sources_of(evidence), self.question.text))
 
-    def _quote(self, text: str) -> Writing:
-        ids = self.model.vocabulary.encode(text)
-        limit = min(self.max_tokens or len(ids), self.model.window - len(self.prompt.ids))
-        tokens = []
-        for token in self.model.follow(self.prompt.ids, ids[:limit]):
-            tokens.append(token)
-            yield token
-        return Draft(tuple(tokens), "length" if limit < len(ids) else "stop", quoted=True)
-
-    def _verdict(self) -> Writing:
+    def _verdict(self) -> Drafting:
         """Yes or no, and then the sentence that decides it."""
-        logits = self.model.next_logits(self.prompt.ids)
-        yes, no = (float(logits[self.model.vocabulary.encode(word)[0]]) for word in ("Yes", "No"))
-        signals = {"yes_odds": max(-8.0, min(8.0, yes - no))}
-        lean = self.polarity.logit(self.evidence.signals | signals)
+        # The odds of a small model that the calibration does not know may be no more than its habit.
+        odds = self.model.yes_odds(self.prompt) if self.fitted or self.width == "wide" else None
+        signals = {} if odds is None else {"yes_odds": max(-8.0, min(8.0, odds))}
+        polarity = self.calibration.parts["polarity" if signals else "polarity.independent"]
+        lean = polarity.logit(self.evidence.signals | signals)
         deciding = self.evidence.focus or self.evidence.excerpts[0]
         draft = yield from self._quote(f"{'Yes' if lean >= 0 else 'No'}. {deciding.text}")
         return replace(draft, signals=signals | {"decided": abs(lean)})
+
+
+def _without_bold(writing: Writing) -> Writing:
+    """Hosted models write Markdown, and often put the answer in bold as the prompt does."""
+    while True:
+        try:
+            token = next(writing)
+        except StopIteration as stop:
+            finish: Finish = stop.value
+            return finish
+        if text := token.text.replace("**", ""):
+            yield replace(token, text=text)
 
 
 def _spellings(text: str) -> set[str]:

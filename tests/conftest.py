@@ -14,9 +14,12 @@ hypothesis.settings.load_profile("quick")
 
 
 @pytest.fixture(autouse=True)
-def own_index_folder(tmp_path, monkeypatch):
+def own_index_and_settings(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("CANDOR_INDEX", str(tmp_path / "default.index"))
-    monkeypatch.delenv("CANDOR_PASSWORD", raising=False)
+    (settings := tmp_path_factory.getbasetemp() / "no-settings.toml").touch()
+    monkeypatch.setenv("CANDOR_SETTINGS", str(settings))
+    for name in ("CANDOR_PASSWORD", "CANDOR_API_KEY"):
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture(scope="session")

@@ -5,8 +5,9 @@ import zlib
 import numpy as np
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
-from qa import LanguageModel
+from qa.generation.local import LocalModel
 from qa.models.card import Card
+from qa.models.decoder import Decoder
 from qa.models.encoders import Embedder
 
 STOP = 256
@@ -22,7 +23,7 @@ def byte_tokenizer():
     return tokenizer
 
 
-class ScriptedDecoder:
+class ScriptedDecoder(Decoder):
     """`rule` maps the ids so far to the probabilities of some next ids. The others share what is left."""
 
     def __init__(self, rule):
@@ -44,7 +45,7 @@ class ScriptedDecoder:
 
 def scripted_model(decoder, window=4096):
     card = Card(window=window, chat_template=TEMPLATE, stop_ids=[STOP])
-    return LanguageModel("scripted", byte_tokenizer(), card, decoder)
+    return LocalModel("scripted", byte_tokenizer(), card, decoder)
 
 
 def saying(text, probability=0.9, window=4096):

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from qa.generation import language_model
+from qa.generation import local
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -11,8 +11,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def test_the_python_examples_run(tmp_path, monkeypatch, capsys, small_model):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("qa.answerer.prepare_all", lambda models: None)
-    monkeypatch.setattr(language_model, "_load", lambda name: small_model)
+    monkeypatch.setattr("qa.loading.prepare_all", lambda models: None)
+    monkeypatch.setattr(local, "load_local", lambda name: small_model)
     for example in re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text("utf-8"), re.DOTALL):
         exec(example, {})
     assert "12 June" in capsys.readouterr().out

@@ -12,7 +12,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-from ingest.sync import Progress as Reporter
+from ingest.progress import Progress as Reporter
 from qa import Answer, Passage, Token
 from ui.wording import REASONS, flagged_words, inert, verdict, where
 
@@ -41,7 +41,9 @@ def heat_map(tokens: Iterable[Token]) -> Text:
     """Flagged tokens stand out. Others take a colour from the model's probability."""
     text = Text()
     for token in tokens:
-        heat = next((style for limit, style in _HEAT if token.probability < limit), "")
+        heat = next(
+            (style for limit, style in _HEAT if token.probability is not None and token.probability < limit), ""
+        )
         text.append(inert(token.text), _FLAG_STYLES.get(token.flag) or heat)
     return text
 

@@ -56,7 +56,9 @@ def where(source: Citation | Passage, *, full_path: bool = False) -> str:
     return ", ".join(filter(None, [name, f"page {source.page}" if source.page else None, place]))
 
 
-def percent(chance: float) -> str:
+def percent(chance: float | None) -> str:
+    if chance is None:
+        return "unknown"
     if 0 < chance < 0.001:
         return "<0.1%" if chance < 1e-6 else f"{chance:.4%}"
     return f"{chance:.1%}"

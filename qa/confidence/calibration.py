@@ -5,13 +5,16 @@ import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 
 from qa.errors import StoreError
+from qa.settings import Preset
 
 FORMAT = 1
 FILE = "calibration.json"
-SHIPPED = Path(__file__).with_name(FILE)
+SHIPPED = Path(__file__).with_name("fitted")
+"""Holds a calibration for each preset."""
 
 Signals = Mapping[str, float]
 
@@ -31,7 +34,7 @@ class Logistic:
 @dataclass(frozen=True)
 class Calibration:
     models: dict[str, str]
-    """The models whose signals it was fitted on, by role."""
+    """The models whose signals it was fitted on, by role, and whatever else was not as in the default preset."""
     parts: dict[str, Logistic]
     """For each route there are up to three: "fact" uses every signal, "fact.independent" none of the generator's
     probabilities, and "fact.evidence" only what is known before the generator runs. "polarity" decides between yes
@@ -53,13 +56,22 @@ class Calibration:
             raise StoreError(f"The calibration in {file} is damaged. Delete it, or calibrate again.") from error
 
 
+def identity_of(preset: Preset, *, served: bool = False, prompt: str = "") -> dict[str, str]:
+    """All that the signals depend on, and so all that a calibration is fitted for. `prompt` is a replaced one."""
+    unusual = {
+        "polyglot": preset.polyglot or "",
+        "evidence": "" if preset.evidence == "narrow" else preset.evidence,
+        "runs_on": "server" if served else "",
+        "prompt": prompt and sha256(prompt.encode()).hexdigest()[:12],
+    }
+    return asdict(preset.models) | {name: value for name, value in unusual.items() if value}
+
+
 @cache
-def shipped() -> Calibration:
-    return Calibration.load(SHIPPED)
+def shipped(preset: str = "default") -> Calibration:
+    return Calibration.load(SHIPPED / f"{preset}.json")
 
 
-def for_index(folder: Path, models: dict[str, str]) -> Calibration:
-    """The index's own calibration if it was fitted for these models, else the shipped one."""
-    if (folder / FILE).exists() and (own := Calibration.load(folder / FILE)).models == models:
-        return own
-    return shipped()
+def stored_with(folder: Path) -> Calibration | None:
+    """An index's own calibration, if it has one."""
+    return Calibration.load(folder / FILE) if (folder / FILE).exists() else None

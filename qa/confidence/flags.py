@@ -60,7 +60,7 @@ def mark_words(
     contested = contested or signals.get("generator_agrees", 1) < 1
     for word in words:
         chances = [t.probability for t, (start, end) in zip(tokens, places, strict=True) if _touch(word, start, end)]
-        hesitated = not quoted and min(chances, default=1) < 0.4
+        hesitated = not quoted and any(chance is not None and chance < 0.4 for chance in chances)
         reasons: dict[Reason, None] = {}
         risk = (1 - confidence) * (1 if word in claim else 0.15 if word.is_content else 0.03)
         if not quoted and not word.supported and word.is_content:

@@ -5,12 +5,13 @@ from pathlib import PurePath
 
 from qa.confidence.calibration import Calibration, Signals
 from qa.confidence.flags import CHECK
-from qa.confidence.signals import sources_of
+from qa.confidence.signals import OF_THE_GENERATOR, sources_of
 from qa.confidence.words import Word, words_of
 from qa.evidence.excerpts import Evidence
+from qa.language import ENGLISH_ONLY
 from qa.question import Question
 
-_ENGLISH_ONLY = "The models read English only, so this is just the sentence that shares most words with the question."
+_CLOSEST = "This is just the sentence that shares most words with the question."
 _UNCALIBRATED = "Uncalibrated: no calibration was fitted for these models, so the confidence is a rough guide."
 _FLAGGED = 1 - CHECK - 0.05
 """A confidence at which the claim is sure to be flagged."""
@@ -36,7 +37,8 @@ class Rater:
         return max(self._chance(evidence, evidence.signals, "evidence"), _worth_anyway(question, evidence))
 
     def rate(self, question: Question, evidence: Evidence, signals: Signals, words: list[Word], quoted: bool) -> Rating:
-        chance = self._chance(evidence, signals, None if self.fitted else "independent")
+        has_probabilities = self.fitted and not OF_THE_GENERATOR.isdisjoint(signals)
+        chance = self._chance(evidence, signals, None if has_probabilities else "independent")
         limits = [chance]
         notes: list[str] = []
         if evidence.rivals:
@@ -51,10 +53,10 @@ class Rater:
                 if looked_up
                 else "Worked out by comparing figures in the table."
             )
-        if evidence.route == "foreign":
+        if evidence.route == "foreign" and not evidence.is_span:
             limits.append(0.5)
-            notes.append(_ENGLISH_ONLY)
-        if not quoted and evidence.route not in ("fact", "table"):
+            notes += [ENGLISH_ONLY, _CLOSEST]
+        if not quoted and not (evidence.is_span or evidence.route == "table"):
             # A user's own branch of a quoted answer: the route's calibration knows nothing of reworded text.
             limits.append(chance * (1 - signals["unsupported"]) * (0.5 if evidence.route == "verdict" else 1))
         if not quoted and (

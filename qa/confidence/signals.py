@@ -1,7 +1,7 @@
 """The signals that exist only once an answer is written."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import PurePath
 
 from qa.confidence.words import Word
@@ -38,23 +38,22 @@ def agreement(text: str, evidence: Evidence) -> float:
 
 
 def written_signals(
-    tokens: Sequence[Token], words: Sequence[Word], evidence: Evidence, entailer: Entailer
+    tokens: Sequence[Token], words: Sequence[Word], evidence: Evidence, entailer: Callable[[], Entailer]
 ) -> dict[str, float]:
     """What the generator's own sentence says about the answer."""
     text = "".join(token.text for token in tokens)
     premise = " ".join(each.passage.lead + each.widened(before=1).text for each in evidence.excerpts)
     content = [word for word in words if word.is_content]
     # Entailment adds nothing to the confidence. It only tells harmless new words from others, so it runs only for them.
-    in_own_words = not all(word.supported for word in content)
-    verdict = entailer.judge([(premise, text)])[0] if in_own_words else Verdict(entailed=1, contradicted=0)
-    logs = [math.log(max(token.probability, 1e-6)) for token in tokens] or [-10.0]
-    return {
+    in_own_words = evidence.route != "foreign" and not all(word.supported for word in content)
+    verdict = entailer().judge([(premise, text)])[0] if in_own_words else Verdict(evidence.route != "foreign", 0)
+    logs = [math.log(max(t.probability, 1e-6)) for t in tokens if t.probability is not None] if tokens else [-10.0]
+    own = {"mean_log_probability": sum(logs) / len(logs), "least_probability": math.exp(min(logs))} if logs else {}
+    return own | {
         "agreement": agreement(text, evidence),
         "unsupported": sum(not word.supported for word in content) / max(1, len(content)),
         "invented": any(word.is_invented for word in words),
         "entailed": verdict.entailed,
         "contradicted": verdict.contradicted,
         "answer_length": math.log(1 + len(words)),
-        "mean_log_probability": sum(logs) / len(logs),
-        "least_probability": math.exp(min(logs)),
     }

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from qa.answerer import Answerer
 from qa.confidence.calibration import FILE, Calibration, shipped
@@ -40,12 +40,12 @@ def calibrate(answerer: Answerer, questions: Iterable[Labelled] = ()) -> dict[st
 
     Returns how many labels each refitted route had. With too few it raises, and changes nothing.
     """
-    folder = answerer.index.path
-    observations = [*read_marks(folder, answerer.models.generator), *observe(answerer, questions)]
+    folder, start = answerer.index.path, shipped(answerer.preset.name)
+    observations = [*read_marks(folder, answerer.model.name), *observe(answerer, questions)]
     counts = Counter((each.route, each.right) for each in observations)
     used = {
         route: counts[route, True] + counts[route, False]
-        for route in sorted({route for route, _ in counts} & shipped().parts.keys())
+        for route in sorted({route for route, _ in counts} & start.parts.keys())
         if min(counts[route, True], counts[route, False]) >= FEWEST_OF_EACH
         and counts[route, True] + counts[route, False] >= FEWEST
     }
@@ -55,10 +55,12 @@ def calibrate(answerer: Answerer, questions: Iterable[Labelled] = ()) -> dict[st
             f"Too few labels to calibrate: {len(observations)}, of which {right} right. It takes {FEWEST} for one kind "
             f"of question, with at least {FEWEST_OF_EACH} right and {FEWEST_OF_EACH} wrong. Nothing was changed."
         )
-    models = asdict(answerer.models)
-    parts = dict(shipped().parts)
-    if models != shipped().models:
+    models = answerer.identity
+    parts = dict(start.parts)
+    if models != start.models:
         parts |= {name.removesuffix(".independent"): part for name, part in parts.items() if ".independent" in name}
+        if answerer.evidence == "wide":
+            parts["polarity"] = start.parts["polarity"]
     for route in used:
         parts |= fit_route(route, [each for each in observations if each.route == route], stiffness=15, priors=parts)
     try:

@@ -100,6 +100,13 @@ class Evidence:
     """Places in other documents that say something else."""
     computed: bool = False
     """True if the answer comes from comparing or working on figures, and so stands in no document."""
+    context: tuple[Passage, ...] = ()
+    """Whole passages that a strong generator is shown in place of the excerpts."""
+
+    @property
+    def is_span(self) -> bool:
+        """Whether the proposal is a reader's."""
+        return bool(self.proposal) and self.route in ("fact", "foreign")
 
 
 class Coverage:

@@ -47,14 +47,6 @@ def explanation_evidence(question: Question, passages: Sequence[Passage], rerank
     return quoted_evidence("explanation", question, chosen, passages, {"sentence_fit": fit})
 
 
-def foreign_evidence(question: Question, passages: Sequence[Passage]) -> Evidence:
-    """The sentence that shares most words with a question that the models cannot read."""
-    coverage = Coverage(question.terms, passages)
-    best = max((each for passage in passages for each in sentences_of(passage)), key=lambda each: coverage(each.text))
-    signals = {"covered": coverage(best.text), "passage_covered": coverage(best.passage.searchable)}
-    return Evidence("foreign", (best,), signals)
-
-
 def _length(excerpt: Excerpt) -> int:
     return len(excerpt.text.split())
 

@@ -6,15 +6,17 @@ from dataclasses import dataclass, replace
 
 from qa.evidence import facts, hops, summaries, tables
 from qa.evidence.excerpts import Coverage, Evidence, sentences_of
-from qa.evidence.explanations import defines, explanation_evidence, foreign_evidence
+from qa.evidence.explanations import defines, explanation_evidence
+from qa.evidence.foreign import closest_sentence, foreign_evidence
 from qa.evidence.rankings import asks_for_ranking, ranking_evidence
 from qa.evidence.sections import heading_match, steps_evidence
 from qa.evidence.verdicts import verdict_evidence
 from qa.index.records import Passage
-from qa.language import is_english
+from qa.language import ENGLISH_ONLY, is_english
 from qa.models.encoders import Entailer, Reader
 from qa.question import Question
-from qa.retrieval import Retriever
+from qa.retrieval import Retriever, is_foreign
+from qa.settings import Models
 from qa.text import terms
 
 _OFF_TOPIC = -10.5
@@ -30,10 +32,10 @@ def _names_a_section(question: Question, passages: Sequence[Passage]) -> bool:
     return asks_for_several and any(heading_match(question, each) >= 0.75 for each in below_title)
 
 
-def why_missing(question: Question) -> tuple[str, ...]:
+def why_missing(question: Question, polyglot: str | None) -> tuple[str, ...]:
     """What a user could do about a question that found no evidence, if anything."""
-    if not is_english(question.text):
-        return ("The models read English only.",)
+    if not (polyglot or is_english(question.text)):
+        return (ENGLISH_ONLY,)
     if question.kind == "summary":
         return ("To summarise a document, name its file or limit the question to it.",)
     return ()
@@ -42,8 +44,15 @@ def why_missing(question: Question) -> tuple[str, ...]:
 @dataclass(frozen=True)
 class Gatherer:
     retriever: Retriever
-    reader: Reader
-    entailer: Entailer
+    models: Models
+
+    @property
+    def reader(self) -> Reader:
+        return Reader.load(self.models.reader)
+
+    def entailer(self) -> Entailer:
+        """Few answers need it, so it is loaded only when one does."""
+        return Entailer.load(self.models.entailer)
 
     def search(self, question: Question, paths: Sequence[str] | None) -> tuple[Question, list[Passage]]:
         """The question with its typing mistakes mended, and the passages for it."""
@@ -63,12 +72,13 @@ class Gatherer:
             if documents is not None:
                 few = len(documents) <= summaries.MOST_DOCUMENTS
                 return summaries.summary_evidence(documents, index) if few else None
-        if not is_english(question.text) or not (passages[0].cells or is_english(passages[0].text)):
-            return foreign_evidence(question, passages)
+        if not is_english(question.text) or is_foreign(passages[0]):
+            polyglot = self.retriever.polyglot
+            return foreign_evidence(question, passages, polyglot) if polyglot else closest_sentence(question, passages)
         if passages[0].score < _OFF_TOPIC and paths is None:
             return None
         if question.kind == "yes_no":
-            return verdict_evidence(question, passages, reranker, self.entailer)
+            return verdict_evidence(question, passages, reranker, self.entailer())
         if question.kind == "steps" or _names_a_section(question, passages):
             return steps_evidence(question, passages, index.store)
         if question.kind == "comparison":

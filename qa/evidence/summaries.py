@@ -56,7 +56,7 @@ def _typical(path: str, index: Index, count: int) -> list[tuple[float, Excerpt]]
         passages, ids = index.store.passages(path), index.store.text_ids([path]).tolist()
         if not passages:
             return []
-        vectors = index.store.vectors(ids)
+        vectors = index.store.vectors(ids)[1]
         centre = vectors.mean(axis=0) / np.linalg.norm(vectors.mean(axis=0))
         central = [index.store.passage_holding(ids[i], [path]) for i in np.argsort(-vectors @ centre)[:40]]
     # Covers, contents and tables are close to a document's mean too, and hold no sentence to quote.

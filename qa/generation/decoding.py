@@ -2,13 +2,13 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qa.generation.drafting import draft
 from qa.generation.sampling import Sampling, choose
+from qa.models.decoder import Decoder
 from qa.models.encoders import log_softmax
 
 Step = tuple[int, NDArray[np.float64]]
@@ -18,19 +18,25 @@ _SCORED_AT_ONCE = 64
 _READ_AT_ONCE = 512
 
 
-class Decoder(Protocol):
-    def forward(self, ids: Sequence[int], start: int, last: int) -> NDArray[np.float32]:
-        """Forgets every position from `start` on, reads `ids` there, and returns the logits after the `last` ones."""
-        ...
-
-
 class CachedDecoder:
     """Runs only the tokens that differ from the sequence before, so the fixed start of a prompt is read once."""
 
     def __init__(self, decoder: Decoder) -> None:
-        self._decoder = decoder
+        self.engine = decoder
         self._cached: list[int] = []
         self._lock = threading.Lock()
+
+    def settle(self) -> None:
+        with self._lock:
+            self.engine.settle()
+
+    def open_with(self, ids: list[int]) -> None:
+        """Makes sure that the fixed start of a prompt is cached."""
+        with self._lock:
+            if self._cached[: len(ids)] != ids:
+                self._cached = []
+                self.engine.open_with(ids)
+                self._cached = list(ids)
 
     def logits(self, ids: Sequence[int], last: int) -> NDArray[np.float32]:
         """The logits after each of the `last` final tokens of `ids`."""
@@ -41,9 +47,9 @@ class CachedDecoder:
             # If the pass is interrupted, only the part that it leaves alone may still count as cached.
             del self._cached[start:]
             while len(ids) - last - start > _READ_AT_ONCE:
-                self._decoder.forward(ids[start : start + _READ_AT_ONCE], start, 1)
+                self.engine.forward(ids[start : start + _READ_AT_ONCE], start, 1)
                 start += _READ_AT_ONCE
-            logits = self._decoder.forward(ids[start:], start, last)
+            logits = self.engine.forward(ids[start:], start, last)
             self._cached = list(ids)
             return logits
 
@@ -61,8 +67,9 @@ def decode(
 ) -> Iterator[Step]:
     """Samples up to `limit` steps after the prompt.
 
-    Every token is drawn from the model's own distribution. A draft from `sources` only decides how many of those
-    distributions one pass computes ahead, so it changes neither the chances nor what a seed gives.
+    Every token is drawn from the model's own distribution. A draft, copied from `sources` or from what is written, only
+    decides how many of those distributions one pass computes ahead, so it changes neither the chances nor what a seed
+    gives.
     """
     random = np.random.default_rng(sampling.seed)
     written: list[int] = []

@@ -6,15 +6,17 @@ _LONGEST_MATCH = 8
 
 
 def draft(written: Sequence[int], sources: Sequence[Sequence[int]]) -> list[int]:
-    """What follows the longest match of the end of `written` in the sources. Longer matches earn longer drafts.
+    """What follows the longest match of the end of `written` in the sources, or earlier in itself.
 
-    Before anything is written, the guess is the start of the first source.
+    Longer matches earn longer drafts. Before anything is written, the guess is the start of the first source.
     """
     if not written:
         return list(sources[0][:6]) if sources else []
     best: list[int] = []
     longest = 0
-    for source in sources:
+    for source in (*sources, written):
+        # A model repeats its own phrases too, but one token in common is then too weak a sign to pay for a draft.
+        longest = max(longest, int(source is written))
         for end in range(1, len(source)):
             limit = min(end, len(written), _LONGEST_MATCH)
             length = 0

@@ -28,6 +28,10 @@ class Sampling:
         if self.seed is not None and not (_is(self.seed, Integral) and self.seed >= 0):
             raise InputError(f"The seed must be a whole number, 0 or more, not {self.seed!r}.")
 
+    @property
+    def is_greedy(self) -> bool:
+        return self.temperature == 0 or self.top_k == 1
+
 
 def check_length(max_tokens: int) -> None:
     if not (_is(max_tokens, Integral) and max_tokens >= 1):

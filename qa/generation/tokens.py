@@ -12,17 +12,18 @@ Finish = Literal["stop", "length"]
 class Alternative:
     text: str
     probability: float
-    id: int
+    id: int | None
 
 
 @dataclass(frozen=True)
 class Token:
     text: str
     """Empty for all but the last of the tokens that share one character."""
-    probability: float
-    """The model's own, over the whole vocabulary, before temperature, top-k and top-p."""
+    probability: float | None
+    """The model's own, over the whole vocabulary, before temperature, top-k and top-p. None if a server has none."""
     alternatives: tuple[Alternative, ...]
-    id: int
+    id: int | None
+    """None from a server."""
     risk: float = 0
     """The chance that the word this token belongs to is part of an error."""
     flag: Flag = "ok"
@@ -33,6 +34,7 @@ class Token:
 class NextToken:
     text: str
     logit: float
+    """From a server, the log-probability, which differs from it by a constant."""
     probability: float
     share: float
     """Its probability among the listed tokens only."""

@@ -1,10 +1,11 @@
 """The index's SQLite file: its format, and transactions on it."""
 
+import os
 import sqlite3
 import threading
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,7 @@ class Database:
         """`embedder` is recorded only if the index is new."""
         self._folder = folder
         self._local = threading.local()
+        self.read_only = not os.access(folder, os.W_OK)
         version = self.value("PRAGMA user_version")
         if version > FORMAT:
             raise StoreError(
@@ -59,13 +61,34 @@ class Database:
                 self.set(embedder=embedder, embedding=uuid.uuid4().hex[:12], revision=0, untidy=0)
 
     def _connection(self) -> sqlite3.Connection:
-        if not hasattr(self._local, "connection"):
-            connection = sqlite3.connect(self._folder / FILE, timeout=30, isolation_level=None)
+        connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
+        if connection and connection.in_transaction:
+            return connection
+        options = self._read_only_options() if self.read_only else ""
+        if not connection or options != self._local.options:
+            address = f"{(self._folder / FILE).as_uri()}?{options}"
+            connection = sqlite3.connect(address, timeout=30, isolation_level=None, uri=True)
             for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = NORMAL"):
                 connection.execute(f"PRAGMA {pragma}")
-            self._local.connection = connection
-        current: sqlite3.Connection = self._local.connection
-        return current
+            self._local.connection, self._local.options = connection, options
+        return connection
+
+    def _read_only_options(self) -> str:
+        """Where no log can be made and none is there, SQLite reads a file only if told that it never changes.
+
+        The file's own facts are part of the result, so that one which does change is opened again.
+        """
+        try:
+            facts = (self._folder / FILE).stat()
+        except OSError as error:
+            raise StoreError(f"The index at {self._folder} cannot be read: {error.strerror}.") from error
+        logged = (self._folder / f"{FILE}-wal").exists()
+        return f"mode=ro&immutable={int(not logged)}&version={facts.st_ino}-{facts.st_mtime_ns}"
+
+    def copy_to(self, folder: Path) -> None:
+        """Writes the database as it is at one moment."""
+        with self._explained(), closing(sqlite3.connect(folder / FILE)) as target:
+            self._connection().backup(target)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -2,9 +2,10 @@
 
 import logging
 import os
+import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -14,9 +15,10 @@ from qa.index.database import FILE, Database
 from qa.index.records import Document, Passage
 from qa.index.selection import select
 from qa.index.store import Store
-from qa.index.vectors import OWN_FILE, Vectors
+from qa.index.vector_file import OWN_FILE
+from qa.index.vectors import Vectors
 from qa.models.encoders import Embedder
-from qa.settings import EMBEDDER
+from qa.settings import preset_for
 
 log = logging.getLogger(__name__)
 
@@ -29,10 +31,18 @@ _RANK_OFFSET = 20
 
 
 class Index:
-    def __init__(self, path: str | os.PathLike[str], embedder: str | None = None, *, create: bool = True) -> None:
-        """Opens the index in the folder `path`. `embedder` defaults to the one that it was made with."""
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        embedder: str | None = None,
+        *,
+        preset: str | None = None,
+        create: bool = True,
+    ) -> None:
+        """Opens the index in the folder `path`. `embedder` defaults to the one that it was made with or, for a new
+        index, to that of `preset`."""
         self.path = Path(path).expanduser().resolve()
-        embedder = embedder and recorded_name(embedder)
+        embedder, for_new = embedder and recorded_name(embedder), preset_for(preset).embedder
         if not (self.path / FILE).exists():
             if not create:
                 raise StoreError(f"There is no index at {self.path}. Make one with `candor ingest FOLDER`.")
@@ -42,7 +52,7 @@ class Index:
                 self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             except OSError as error:
                 raise StoreError(f"An index folder cannot be made at {self.path}: {error.strerror}.") from error
-        self.store = Store(Database(self.path, embedder or EMBEDDER))
+        self.store = Store(Database(self.path, embedder or for_new))
         if embedder and embedder != self.embedder_name:
             raise StoreError(
                 f"The index at {self.path} was made with the embedder {self.embedder_name}, not {embedder}. "
@@ -73,7 +83,7 @@ class Index:
             raise InputError(f"`only` must be a list of document names, not {only!r}.")
         if only is None or (not only and not isinstance(only, str)):
             return None
-        return select([each.document for each in self.documents()], [only] if isinstance(only, str) else only)
+        return select(self.store.paths(), [only] if isinstance(only, str) else only)
 
     def text(self, document: str) -> str:
         """The text that was read from one document."""
@@ -101,6 +111,19 @@ class Index:
         among = None if paths is None else self.store.text_ids(paths)
         return self._vectors.search(self.embedder.embed_query(query), count, among)
 
+    def copy_to(self, path: str | os.PathLike[str]) -> None:
+        """Writes all that answering needs into a new folder, as of one moment, also while documents are being added."""
+        folder = Path(path).expanduser()
+        try:
+            folder.mkdir(mode=0o700, parents=True)
+            for file in self.path.iterdir():
+                if file.name == "calibration.json" or (OWN_FILE.fullmatch(file.name) and file.suffix == ".faiss"):
+                    with suppress(FileNotFoundError):
+                        shutil.copyfile(file, folder / file.name)
+        except OSError as error:
+            raise StoreError(f"The index cannot be copied to {folder}: {error.strerror}.") from error
+        self.store.database.copy_to(folder)
+
     @contextmanager
     def writing(self) -> Iterator[Store]:
         """Holds the index's one place for a writer, waiting for it if need be. Readers carry on meanwhile."""
@@ -112,11 +135,8 @@ class Index:
         except OSError as error:
             raise StoreError(f"The index at {self.path} cannot be written to: {error.strerror}.") from error
         try:
-            revision = self.store.database.get("revision")
             yield self.store
-            changed = self.store.database.get("untidy") or revision != self.store.database.get("revision")
-            if changed or not (self._vectors.is_saved() or self.store.is_empty()):
-                self._vectors.save()
+            self._vectors.save(purge=bool(self.store.database.get("untidy")))
             self.store.tidy()
         finally:
             self._writer.release()

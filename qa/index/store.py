@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
@@ -11,11 +12,14 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from qa.index import keywords
 from qa.index.database import Database
-from qa.index.keywords import indexed_form, match_any
+from qa.index.keywords import Scope, indexed_form
 from qa.index.records import Document, Passage
 
 Embed = Callable[[Sequence[str]], NDArray[np.float32]]
+Stored = tuple[NDArray[np.int64], NDArray[np.float32]]
+"""The ids of texts, and their vectors."""
 T = TypeVar("T")
 
 _DOCUMENTS = "SELECT path, state, reason, digest, stamp, passages FROM documents"
@@ -28,9 +32,23 @@ _TEXTS_OF = """SELECT p.text FROM documents d JOIN passages p ON p.document = d.
 class Store:
     def __init__(self, database: Database) -> None:
         self.database = database
+        self._filtered: tuple[object, NDArray[np.int64]] = (None, np.zeros(0, np.int64))
 
     def documents(self) -> list[Document]:
         return [Document(*row) for row in self.database.rows(f"{_DOCUMENTS} ORDER BY path")]
+
+    def documents_in(self, folder: str) -> list[Document]:
+        stem = folder.rstrip(os.sep)
+        rows = self.database.rows(
+            f"{_DOCUMENTS} WHERE path > ? AND path < ?", stem + os.sep, stem + chr(ord(os.sep) + 1)
+        )
+        return [Document(*row) for row in rows]
+
+    def paths(self) -> list[str]:
+        return [path for (path,) in self.database.rows("SELECT path FROM documents ORDER BY path")]
+
+    def count_documents(self) -> int:
+        return int(self.database.value("SELECT count(*) FROM documents"))
 
     def document(self, path: str) -> Document | None:
         return self._first_document("path = ?", path)
@@ -63,23 +81,52 @@ class Store:
         rows = self.database.rows(query, text_id, None if paths is None else json.dumps(paths))
         return _passage(rows[0]) if rows else None
 
-    def text_ids(self, paths: Sequence[str] | None = None) -> NDArray[np.int64]:
-        query = ("SELECT id FROM texts",) if paths is None else (_TEXTS_OF, json.dumps(paths))
-        return np.unique(np.array(self.database.rows(*query), dtype=np.int64))
+    def text_ids(self, paths: Sequence[str]) -> NDArray[np.int64]:
+        """Of the texts in these documents, in rising order. The last result is kept, as each search asks again."""
+        with self.database.transaction():
+            (known, ids), asked = self._filtered, (self.database.get("revision"), tuple(paths))
+            if known != asked:
+                self._filtered = asked, (ids := self._ids(_TEXTS_OF, json.dumps(paths)))
+        return ids
 
-    def vectors(self, ids: Sequence[int]) -> NDArray[np.float32]:
-        """The vectors of these texts, in rising order of id."""
-        query = "SELECT vector FROM texts WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
-        blobs = b"".join(blob for (blob,) in self.database.rows(query, json.dumps(ids)))
-        return np.frombuffer(blobs, dtype="<f2").reshape(len(ids), -1).astype(np.float32)
+    def text_ids_after(self, last: int) -> NDArray[np.int64]:
+        """Ids only ever rise, so these are the texts that were stored since."""
+        # For all of them, the narrow index of keys is a far shorter read than the table.
+        return self._ids(f"SELECT id FROM texts WHERE {'id' if last else '+id'} > ?", last)
+
+    def last_text_id(self) -> int:
+        return int(self.database.value("SELECT seq FROM sqlite_sequence WHERE name = 'texts'") or 0)
+
+    def _ids(self, query: str, *values: object) -> NDArray[np.int64]:
+        listed = self.database.value(f"WITH found (id) AS ({query}) SELECT json_group_array(id) FROM found", *values)
+        return np.unique(np.array(json.loads(listed), dtype=np.int64))
+
+    def vectors(self, ids: Sequence[int]) -> Stored:
+        """Those of these texts that are stored, in rising order of id."""
+        query = "SELECT id, vector FROM texts WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
+        rows = self.database.rows(query, json.dumps(ids))
+        vectors = np.frombuffer(b"".join(blob for _, blob in rows), dtype="<f2").reshape(len(rows), -1 if rows else 0)
+        return np.array([text_id for text_id, _ in rows], dtype=np.int64), vectors.astype(np.float32)
+
+    def has_text(self, text: str) -> bool:
+        return self.database.value("SELECT 1 FROM texts WHERE key = ?", key_of(text)) is not None
+
+    def has_word(self, word: str) -> bool:
+        query = "SELECT 1 FROM keywords WHERE keywords MATCH ? LIMIT 1"
+        return any(self.database.value(query, phrase) for phrase in keywords.phrases_of(word))
 
     def search_keywords(self, query: str, count: int, paths: Sequence[str] | None = None) -> list[int]:
         """The ids of the texts that BM25 ranks highest."""
-        if not (match := match_any(query)):
-            return []
-        scope, values = ("", []) if paths is None else (f"AND +rowid IN ({_TEXTS_OF})", [json.dumps(paths)])
-        statement = f"SELECT rowid FROM keywords WHERE keywords MATCH ? {scope} ORDER BY rank LIMIT ?"
-        return [row[0] for row in self.database.rows(statement, match, *values, count)]
+        scope = Scope(total := self.last_text_id())
+        if paths is not None:
+            if not len(ids := self.text_ids(paths)):
+                return []
+            first, last = int(ids[0]), int(ids[-1])
+            scope = Scope(len(ids), "rowid BETWEEN ? AND ?", (first, last))
+            if last - first >= len(ids):
+                listed = f"{scope.condition} AND +rowid IN (SELECT value FROM json_each(?))"
+                scope = Scope(len(ids), listed, (first, last, json.dumps(ids.tolist())))
+        return keywords.search(self.database, query, count, scope, total)
 
     def put(self, document: Document, text: str, passages: Iterable[Passage], embed: Embed) -> None:
         """Stores a document in place of any of that path, wholly or not at all. Only new texts are embedded."""
@@ -116,7 +163,7 @@ class Store:
     def reembed(self, embedder: str, embed: Embed) -> Iterator[float]:
         """Replaces every vector, and yields the share that is done. Run it to its end inside one transaction."""
         self.database.set(embedder=embedder, embedding=uuid.uuid4().hex[:12], untidy=1)
-        ids = self.text_ids().tolist()
+        ids = self.text_ids_after(0).tolist()
         for number, batch in enumerate(_batches(ids, 64)):
             yield number * 64 / len(ids)
             texts = [self.database.value("SELECT text FROM texts WHERE id = ?", each) for each in batch]
@@ -124,7 +171,7 @@ class Store:
                 self.database.rows("UPDATE texts SET vector = ? WHERE id = ?", vector.astype("<f2").tobytes(), each)
 
     def _text_ids_for(self, texts: Sequence[str], embed: Embed) -> list[int]:
-        keys = {text: hashlib.sha256(text.encode()).digest()[:16] for text in texts}
+        keys = {text: key_of(text) for text in texts}
         ids = {text: self.database.value("SELECT id FROM texts WHERE key = ?", key) for text, key in keys.items()}
         new = [text for text, text_id in ids.items() if text_id is None]
         for text, vector in zip(new, embed(new) if new else [], strict=True):
@@ -135,7 +182,7 @@ class Store:
 
     def _unlink(self, path: str) -> list[int]:
         """Deletes a document and returns the ids of the texts that it used."""
-        ids: list[int] = self.text_ids([path]).tolist()
+        ids: list[int] = self._ids(_TEXTS_OF, json.dumps([path])).tolist()
         if self.database.rows("DELETE FROM documents WHERE path = ? RETURNING id", path):
             self.database.set(untidy=1)
         self.database.set(revision=self.database.get("revision") + 1)
@@ -149,6 +196,10 @@ class Store:
         for text_id in ids:
             if (text := self.database.value(unused, text_id)) is not None:
                 self.database.rows(forget, text_id, indexed_form(text))
+
+
+def key_of(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()[:16]
 
 
 def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:

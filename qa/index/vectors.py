@@ -1,19 +1,24 @@
-"""The FAISS index over the store's vectors. Its file is only a head start: any difference is made up from SQLite."""
+"""Search by meaning. FAISS draws up a shortlist, and the vectors in SQLite have the last word on it."""
 
-import os
-import re
+import math
 import threading
-import zlib
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from qa.index.store import Store
+from qa.index import vector_file
+from qa.index.store import Store, Stored
+from qa.index.vector_file import VectorFile
 
-OWN_FILE = re.compile(r"vectors-(?:[0-9a-f]{12}-[0-9a-f]{8}\.faiss|\d+\.partial)")
+CLUSTERED_FROM = 50_000
+"""Texts. Below this all vectors are scanned, and from it on only those in the clusters nearest to the query."""
+_SCANNED_SHARE = 1 / 16
+_SCANNED_AT_LEAST = 20_000
+_MOST_OUTSIDE_FILE = 2000
+"""Newer texts than the file's are read from SQLite, so that adding a document does not rewrite the file."""
+_READ_DIRECTLY = 500
 _LOADED_AT_ONCE = 8192
 
 
@@ -21,96 +26,130 @@ class Vectors:
     def __init__(self, folder: Path, store: Store) -> None:
         self._folder, self._store = folder, store
         self._lock = threading.Lock()
-        self._index: Any = None
         self._embedding = ""
-        self._revision = -1
-        self._saved = True
+        self._seen: VectorFile | None = None
+        self._older: Any = None
+        self._newer: Any = None
+        self._last = 0
 
     def search(self, vector: NDArray[np.float32], count: int, among: NDArray[np.int64] | None) -> list[int]:
         """The ids of the nearest texts, nearest first."""
-        import faiss
+        with self._store.database.transaction():
+            if among is not None and len(among) <= _READ_DIRECTLY:
+                return _nearest(vector, [self._store.vectors(among.tolist())], count)
+            with self._lock:
+                self._catch_up()
+                shortlists = [self._living(each, vector, count, among) for each in (self._older, self._newer) if each]
+        return _nearest(vector, shortlists, count)
 
-        with self._lock:
-            self._catch_up()
-            if self._index is None:
-                return []
-            selector = None if among is None else faiss.IDSelectorBatch(among)
-            parameters = faiss.SearchParameters()
-            parameters.sel = selector
-            # FAISS's own threads would go on spinning while the reranker needs the cores.
-            faiss.omp_set_num_threads(1)
-            _, ids = self._index.search(vector[None], count, params=parameters)
-        return [each for each in ids[0].tolist() if each != -1]
+    def _living(self, index: Any, vector: NDArray[np.float32], count: int, among: NDArray[np.int64] | None) -> Stored:
+        """FAISS may still hold texts that were removed, and a shortlist of those calls for a longer one."""
+        depth = count + max(10, count // 4)
+        while True:
+            ids = _shortlist(index, vector, depth, among)
+            held, vectors = self._store.vectors(ids.tolist())
+            if len(held) >= count or len(ids) < depth:
+                return held, vectors
+            depth *= 4
 
-    def is_saved(self) -> bool:
-        """Whether there is a file, without reading it."""
-        return any(file.suffix == ".faiss" for file in self._files())
+    def save(self, *, purge: bool) -> None:
+        """Rewrites the file if it is missing or far behind or, with `purge`, may hold the vectors of removed text."""
+        with self._lock, self._store.database.transaction():
+            file = self._file()
+            if file and not purge and len(self._store.text_ids_after(file.last)) < _MOST_OUTSIDE_FILE:
+                return
+            if file or purge or not self._store.is_empty():
+                self._write(file)
 
-    def _files(self) -> list[Path]:
-        return [file for file in self._folder.iterdir() if OWN_FILE.fullmatch(file.name)]
-
-    def save(self) -> None:
-        with self._lock:
-            self._catch_up()
-            self._write()
+    def _file(self) -> VectorFile | None:
+        """One that is ahead of the database is of no use: its ids may yet be given to other texts."""
+        embedding, last = self._store.database.get("embedding"), self._store.last_text_id()
+        usable = [each for each in vector_file.find(self._folder) if each.embedding == embedding and each.last <= last]
+        return max(usable, key=lambda each: each.last, default=None)
 
     def _catch_up(self) -> None:
+        embedding, file = self._store.database.get("embedding"), self._file()
+        opened = file.mapped() if file and file != self._seen else None
+        if file and opened:
+            self._older, self._newer, self._last = opened, None, file.last
+        elif embedding != self._embedding:
+            self._older, self._newer, self._last = self._write(None), None, self._store.last_text_id()
+        self._embedding, self._seen = embedding, file
+        if len(ids := self._store.text_ids_after(self._last)):
+            self._newer, self._last = self._added(self._newer or self._empty(ids, clusters=0), ids), int(ids[-1])
+
+    def _write(self, old: VectorFile | None) -> Any:
+        """Brings the old file's index up to date, or builds a new one if the collection has outgrown its kind."""
         import faiss
 
-        with self._store.database.transaction():
-            embedding, revision = self._store.database.get("embedding"), self._store.database.get("revision")
-            if (embedding, revision) == (self._embedding, self._revision):
-                return
-            opening = embedding != self._embedding
-            if opening:
-                self._index = self._read(embedding)
-            rebuilt = opening and self._index is None
-            wanted = self._store.text_ids()
-            held = wanted[:0] if self._index is None else faiss.vector_to_array(self._index.id_map)
-            gone, new = np.setdiff1d(held, wanted), np.setdiff1d(wanted, held)
-            if len(gone):
-                self._index.remove_ids(gone)
-            for start in range(0, len(new), _LOADED_AT_ONCE):
-                ids = new[start : start + _LOADED_AT_ONCE]
-                vectors = self._store.vectors(ids.tolist())
-                if self._index is None:
-                    self._index = faiss.index_factory(vectors.shape[1], "IDMap,SQfp16", faiss.METRIC_INNER_PRODUCT)
-                self._index.add_with_ids(vectors, ids)
-            self._embedding, self._revision = embedding, revision
-            self._saved = self._saved and not (rebuilt or len(gone) or len(new))
-        if rebuilt:
-            self._write()
+        ids = self._store.text_ids_after(0)
+        index = old.copied() if old and len(ids) else None
+        wanted, held = _clusters_for(len(ids)), getattr(index, "nlist", 0)
+        if old and index and wanted / 2 <= held <= 2 * wanted:
+            kept = faiss.IDSelectorBatch(ids)
+            index.remove_ids(faiss.IDSelectorNot(kept))
+            index = self._added(index, ids[ids > old.last])
+        else:
+            index = self._added(self._empty(ids, wanted), ids) if len(ids) else None
+        vector_file.write(self._folder, index, self._store.database.get("embedding"), self._store.last_text_id())
+        return index
 
-    def _read(self, embedding: str) -> Any:
-        """The file's name holds its checksum, as FAISS takes a damaged file on trust."""
+    def _empty(self, ids: NDArray[np.int64], clusters: int) -> Any:
+        """An index that suits the vectors of these texts, and holds none of them yet."""
         import faiss
 
-        for file in self._folder.glob(f"vectors-{embedding}-*.faiss"):
-            with suppress(OSError):
-                data = file.read_bytes()
-                if file.name == _file_name(embedding, data):
-                    return faiss.deserialize_index(np.frombuffer(data, dtype=np.uint8))
-        return None
+        sample = np.random.default_rng(0).choice(ids, min(len(ids), 40 * clusters + 1), replace=False)
+        vectors = self._store.vectors(sample.tolist())[1]
+        if not clusters:
+            return faiss.index_factory(vectors.shape[1], "IDMap,SQfp16", faiss.METRIC_INNER_PRODUCT)
+        index: Any = faiss.index_factory(vectors.shape[1], f"IVF{clusters},SQ8", faiss.METRIC_INNER_PRODUCT)
+        index.train(vectors)
+        return index
 
-    def _write(self) -> None:
-        """Goes through bytes, as FAISS cannot open every path. A full or read-only disk only costs the head start."""
-        import faiss
-
-        if self._saved and self.is_saved():
-            return
-        draft = self._folder / f"vectors-{os.getpid()}.partial"
-        with suppress(OSError):
-            for old in self._files():
-                old.unlink()
-            if self._index is not None:
-                data = faiss.serialize_index(self._index).data
-                try:
-                    draft.write_bytes(data)
-                    draft.replace(self._folder / _file_name(self._embedding, data))
-                finally:
-                    draft.unlink(missing_ok=True)
-            self._saved = True
+    def _added(self, index: Any, ids: NDArray[np.int64]) -> Any:
+        for start in range(0, len(ids), _LOADED_AT_ONCE):
+            held, vectors = self._store.vectors(ids[start : start + _LOADED_AT_ONCE].tolist())
+            index.add_with_ids(vectors, held)
+        return index
 
 
-def _file_name(embedding: str, data: bytes | memoryview) -> str:
-    return f"vectors-{embedding}-{zlib.crc32(data):08x}.faiss"
+def _nearest(vector: NDArray[np.float32], shortlists: list[Stored], count: int) -> list[int]:
+    scored = [
+        pair
+        for ids, rows in shortlists
+        if len(ids)
+        for pair in zip((-rows @ vector).tolist(), ids.tolist(), strict=True)
+    ]
+    return [text_id for _, text_id in sorted(scored)[:count]]
+
+
+def _clusters_for(texts: int) -> int:
+    return int(2 * math.sqrt(texts)) if texts >= CLUSTERED_FROM else 0
+
+
+def _shortlist(
+    index: Any, vector: NDArray[np.float32], count: int, among: NDArray[np.int64] | None
+) -> NDArray[np.int64]:
+    import faiss
+
+    clusters = getattr(index, "nlist", 0)
+    parameters: Any = faiss.SearchParametersIVF() if clusters else faiss.SearchParameters()
+    if clusters:
+        # With a filter, more clusters are opened, so that as many vectors pass it as would be scanned without.
+        scanned = max(_SCANNED_AT_LEAST, 2 * count, index.ntotal * _SCANNED_SHARE)
+        parameters.nprobe = min(
+            clusters, math.ceil(clusters * scanned / (index.ntotal if among is None else len(among)))
+        )
+    if among is not None:
+        chosen = np.zeros(among.max() + 1, dtype=bool)
+        chosen[among] = True
+        bits = np.packbits(chosen, bitorder="little")
+        parameters.sel = selector = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))  # noqa: F841 - kept alive
+    # FAISS's own threads would go on spinning while the reranker needs the cores.
+    threads = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)
+    try:
+        ids: NDArray[np.int64] = index.search(vector[None], count, params=parameters)[1][0]
+    finally:
+        faiss.omp_set_num_threads(threads)
+    return np.asarray(ids[ids != -1])

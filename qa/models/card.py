@@ -5,7 +5,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
 
-Role = Literal["embedder", "classifier", "reader", "generator"]
+Role = Literal["embedder", "classifier", "reader", "spotter", "generator"]
+
+SPAN_HEAD = Path(__file__).with_name("span_head.json")
+"""The weights that make a "spotter": a reader made from the multilingual reranker."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,7 @@ class Card:
     special_tokens: dict[str, str] = field(default_factory=dict)
     stop_ids: list[int] = field(default_factory=list)
     head_size: int = 0
+    parameters: int = 0
 
     def save(self, folder: Path) -> None:
         (folder / "card.json").write_text(json.dumps(asdict(self)), encoding="utf-8")

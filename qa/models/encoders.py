@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from tokenizers import Encoding, Tokenizer
 
 from qa.models import hub
 from qa.models.card import Card, Role
-from qa.models.prepare import graph_in, prepare, torch_device
+from qa.models.prepare import LOADING, graph_in, prepare, torch_device
 
 Forward = Callable[[Sequence[Encoding]], list[NDArray[np.float32]]]
 
@@ -26,15 +26,26 @@ class _Encoder:
 
     def __init__(self, tokenizer: Tokenizer, card: Card, forward: Forward) -> None:
         tokenizer.no_padding()
-        tokenizer.no_truncation()
-        self._fitting = Tokenizer.from_str(tokenizer.to_str())
-        self._fitting.enable_truncation(card.window)
-        tokenizer.encode_special_tokens = self._fitting.encode_special_tokens = True
+        tokenizer.enable_truncation(card.window)
+        tokenizer.encode_special_tokens = True
         self._tokenizer, self._card, self._forward = tokenizer, card, forward
+
+    @cached_property
+    def _uncut(self) -> Tokenizer:
+        tokenizer: Tokenizer = Tokenizer.from_str(self._tokenizer.to_str())
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True
+        return tokenizer
+
+    @classmethod
+    def load(cls, name: str) -> Self:
+        """A model is loaded once per process, however many threads ask for it."""
+        with LOADING:
+            return cls._load(name)
 
     @classmethod
     @cache
-    def load(cls, name: str) -> Self:
+    def _load(cls, name: str) -> Self:
         folder = prepare(name, cls.role)
         card, tokenizer = Card.load(folder), Tokenizer.from_file(str(folder / "tokenizer.json"))
         if graph := graph_in(folder):
@@ -46,7 +57,9 @@ class _Encoder:
         return cls(tokenizer, card, TorchEncoder(hub.fetch(name), cls.role, card, torch_device()))
 
     def _split(self, text: str) -> Encoding:
-        return self._tokenizer.encode(text, add_special_tokens=False)
+        """All the text's tokens. Copying a large tokenizer takes a second, so that waits for a text that needs it."""
+        encoding = self._tokenizer.encode(text, add_special_tokens=False)
+        return encoding if len(encoding) < self._card.window else self._uncut.encode(text, add_special_tokens=False)
 
     def count(self, text: str) -> int:
         return len(self._split(text))
@@ -72,7 +85,7 @@ class Embedder(_Encoder):
         return vector
 
     def _embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        return np.array(self._forward([self._fitting.encode(text) for text in texts]), dtype=np.float32)
+        return np.array(self._forward([self._tokenizer.encode(text) for text in texts]), dtype=np.float32)
 
 
 class Reranker(_Encoder):
@@ -80,7 +93,7 @@ class Reranker(_Encoder):
 
     def score(self, question: str, texts: Sequence[str]) -> list[float]:
         """A logit per text: about 10 for one that answers the question, -11 for one on another subject."""
-        return [float(row[0]) for row in self._forward([self._fitting.encode(question, text) for text in texts])]
+        return [float(row[0]) for row in self._forward([self._tokenizer.encode(question, text) for text in texts])]
 
 
 @dataclass(frozen=True)
@@ -96,7 +109,7 @@ class Entailer(_Encoder):
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
         """Takes pairs of premise and claim."""
-        rows = self._forward([self._fitting.encode(premise, claim) for premise, claim in pairs])
+        rows = self._forward([self._tokenizer.encode(premise, claim) for premise, claim in pairs])
         named = (dict(zip(self._card.labels, np.exp(log_softmax(row)).tolist(), strict=True)) for row in rows)
         return [Verdict(chances["entailment"], chances["contradiction"]) for chances in named]
 
@@ -114,13 +127,13 @@ class Span:
 
 
 class Reader(_Encoder):
-    role = "reader"
+    role: Role = "reader"
     _LONGEST = 60
     _SPANS = 6
 
     def read(self, question: str, texts: Sequence[tuple[str, int]]) -> list[list[Span]]:
         """The likeliest spans of each text, best first. A text comes with the offset at which answers may begin."""
-        encodings = [self._fitting.encode(question, text) for text, _ in texts]
+        encodings = [self._tokenizer.encode(question, text) for text, _ in texts]
         outputs = self._forward(encodings)
         return [self._spans(e, logits, first) for e, logits, (_, first) in zip(encodings, outputs, texts, strict=True)]
 
@@ -139,3 +152,10 @@ class Reader(_Encoder):
             if shares[best] > 0 and start < end:
                 spans.append(Span(max(start, first), end, float(scores[best] - logits[0].sum()), float(shares[best])))
         return spans
+
+
+class Spotter(Reader):
+    """A reader for any language that the multilingual reranker knows."""
+
+    role = "spotter"
+    _LONGEST = 30

@@ -1,9 +1,11 @@
 """Finds a model's files: in a folder, in Hugging Face's cache, or by downloading them."""
 
+import json
 import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from qa.errors import ModelError
 
@@ -14,21 +16,40 @@ _WANTED = ["*.json", "*.txt", "*.model", "*.jinja", "model*.safetensors", "*/mod
 _UNWANTED = ["onnx/*", "openvino/*", "runs/*", "original/*"]
 
 
-def announce(names: Iterable[str]) -> None:
-    """Logs how much has to be downloaded for these models."""
+def download_sizes(names: Iterable[str]) -> dict[str, int]:
+    """The bytes that each of these models still needs, if any."""
     import huggingface_hub
 
     sizes = {}
-    for name in names:
+    for name in dict.fromkeys(names):
         if not _on_disk(name):
             with _explained(name):
                 files = huggingface_hub.snapshot_download(
                     name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, dry_run=True, tqdm_class=_silent()
                 )
             sizes[name] = sum(file.file_size or 0 for file in files if file.will_download)
+    return sizes
+
+
+def announce(sizes: dict[str, int]) -> None:
     if sizes:
         listed = ", ".join(f"{name} ({size / 1e6:,.0f} MB)" for name, size in sizes.items())
         log.warning("Downloading %s MB from huggingface.co, once: %s.", f"{sum(sizes.values()) / 1e6:,.0f}", listed)
+
+
+def configuration(name: str) -> dict[str, Any]:
+    """The model's config.json, without its weights."""
+    import huggingface_hub
+
+    if folder := _on_disk(name):
+        file = folder / "config.json"
+    else:
+        with _explained(name):
+            file = Path(str(huggingface_hub.hf_hub_download(name, "config.json")))
+    try:
+        return dict(json.loads(file.read_bytes()))
+    except (OSError, ValueError, TypeError) as error:
+        raise ModelError(f"The model {name} has no readable config.json, so it is no Hugging Face model.") from error
 
 
 def fetch(name: str) -> Path:
@@ -49,6 +70,10 @@ def _on_disk(name: str) -> Path | None:
 
     if Path(name).is_dir():
         return Path(name).resolve()
+    if name.lower().endswith(".gguf"):
+        raise ModelError(
+            f"Candor does not run GGUF files. Serve {name} with llama-server, and name that with --server."
+        )
     try:
         folder = Path(
             huggingface_hub.snapshot_download(
@@ -76,12 +101,18 @@ def _explained(name: str) -> Iterator[None]:
 
     try:
         yield
-    except errors.GatedRepoError as error:
-        raise ModelError(
-            f"The model {name} is gated. Ask for access at https://huggingface.co/{name}, then run `hf auth login`."
-        ) from error
     except Exception as error:
         cause = error.__cause__ if isinstance(error.__cause__, errors.HfHubHTTPError) else error
+        if isinstance(cause, errors.GatedRepoError):
+            raise ModelError(
+                f"The model {name} is gated. Ask for access at https://huggingface.co/{name}, and then sign in with "
+                "`hf auth login`, or set HF_TOKEN."
+            ) from error
+        if isinstance(cause, errors.RemoteEntryNotFoundError):
+            raise ModelError(
+                f"The model {name} is not in transformers' format. If it is GGUF, serve it with llama-server, and "
+                "name that with --server."
+            ) from error
         refused = isinstance(cause, errors.HfHubHTTPError) and cause.response.status_code in (401, 403, 404)
         if refused or isinstance(error, errors.HFValidationError):
             raise ModelError(

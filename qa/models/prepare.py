@@ -9,7 +9,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -18,14 +19,17 @@ from filelock import FileLock
 
 from qa.errors import ModelError
 from qa.models import hub
-from qa.models.card import Role
+from qa.models.card import SPAN_HEAD, Role
 from qa.models.export import FLOAT_GRAPH, GRAPH
+from qa.models.kinds import require_causal
 
 log = logging.getLogger(__name__)
 
-_LAYOUT = 1
+_LAYOUT = 2
 """Raised whenever prepared folders change, so that they are made again."""
 _UNEXPORTABLE = "unexportable.txt"
+LOADING = threading.RLock()
+"""Held while a model loads."""
 
 
 def cache_folder() -> Path:
@@ -35,6 +39,9 @@ def cache_folder() -> Path:
 @cache
 def device() -> str:
     """ "onnx" for the tuned CPU path, or a torch device. `CANDOR_DEVICE` overrides the choice."""
+    if sys.platform == "darwin":
+        # FAISS and torch each bring an OpenMP there, and the second to load ends the process unless this is set.
+        os.environ.setdefault("KMP_DUPLICATE_LIB_OK", "TRUE")
     if chosen := os.environ.get("CANDOR_DEVICE"):
         return chosen
     # Importing torch takes seconds, so it is asked only where there may be a GPU.
@@ -55,24 +62,31 @@ def graph_in(folder: Path) -> Path | None:
     return folder / GRAPH if device() == "onnx" and (folder / GRAPH).exists() else None
 
 
-def prepare_all(models: Mapping[str, Role]) -> None:
+def prepare_all(models: Iterable[tuple[str, Role]]) -> None:
     """Prepares several models, saying first how much they download together."""
-    hub.announce(name for name, role in models.items() if not _is_ready(_folder(name, role)))
-    for name, role in models.items():
+    missing = [(name, role) for name, role in models if not _is_ready(_folder(name, role))]
+    if not missing:
+        return
+    sizes = hub.download_sizes(name for name, _ in missing)
+    for name, role in missing:
+        if role == "generator":
+            require_causal(name, hub.configuration(name))
+    hub.announce(sizes)
+    for name, role in missing:
         _prepare(name, role)
 
 
 def prepare(name: str, role: Role) -> Path:
-    prepare_all({name: role})
+    prepare_all([(name, role)])
     return _folder(name, role)
 
 
-def _folder(name: str, role: Role) -> Path:
-    identity = name
+def _folder(name: str, role: Role, layout: int = _LAYOUT) -> Path:
+    identity = name + (SPAN_HEAD.read_text(encoding="utf-8") if role == "spotter" else "")
     if Path(name).is_dir():
         files = sorted(file for file in Path(name).resolve().iterdir() if file.is_file())
         identity = repr([(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files])
-    digest = hashlib.sha256(f"{_LAYOUT} {role} {identity}".encode(errors="replace")).hexdigest()[:12]
+    digest = hashlib.sha256(f"{layout} {role} {identity}".encode(errors="replace")).hexdigest()[:12]
     return cache_folder() / "models" / f"{re.sub(r'[^A-Za-z0-9.]+', '-', Path(name).name)[:60]}-{digest}"
 
 
@@ -98,6 +112,8 @@ def _prepare(name: str, role: Role) -> None:
             shutil.rmtree(draft / FLOAT_GRAPH.parent, ignore_errors=True)
             shutil.rmtree(folder, ignore_errors=True)
             draft.rename(folder)
+            for layout in range(1, _LAYOUT):
+                shutil.rmtree(_folder(name, role, layout), ignore_errors=True)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 
@@ -109,7 +125,9 @@ def _build(name: str, role: Role, source: Path, draft: Path) -> None:
     needed = 3 * sum(file.stat().st_size for file in source.glob("*.safetensors"))
     if device() == "onnx" and shutil.disk_usage(draft).free < needed:
         raise ModelError(f"Preparing {name} needs {needed / 1e9:.1f} GB free in {draft.parent}. Make room and retry.")
-    steps = ["describe", "export", "compress"] if device() == "onnx" else ["describe"]
+    steps = (
+        ["describe", "export", "compress", *["verify"] * (role == "generator")] if device() == "onnx" else ["describe"]
+    )
     with tqdm(steps, f"Preparing {name} (once)", bar_format="{l_bar}{bar}| {elapsed}") as progress:
         for step in progress:
             command = [sys.executable, "-P", "-m", "qa.models.export", step, role, str(source), str(draft)]

@@ -2,72 +2,76 @@
 
 Plain 8-bit ruins a language model's probabilities, because a few channels are far larger than the rest and set
 the scale for all. So both sides of each product are first turned by one orthogonal matrix, which leaves the
-product as it was and spreads those channels evenly. Each token has its own scale, so its result does not depend
-on which tokens are run beside it. Tensors are converted one at a time to bound memory.
+product as it was and spreads those channels evenly. Tensors are converted one at a time to bound memory.
 """
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 import onnx_ir as ir
 from numpy.typing import NDArray
 
+from qa.models.graphs import MICROSOFT, Writer, compute_last_logits_only, replace_node, take_bias, weight_products
+
 _LARGEST = 127
+_LARGEST_PAIR = 160
+"""Without VNNI, x86 adds neighbouring products in 16 bits. Two weights that sum to 128 can never overflow that, and up
+to this sum it takes two neighbouring activations that are both near their peak, which turned ones next to never are."""
 _ZERO = 128
+_ENCODER_BLOCK = 32
+
+Channels = NDArray[np.float32]
+Rotation = tuple[NDArray[np.float32], NDArray[np.float32]]
+"""Two small factors whose Kronecker product turns all the channels, at a fraction of a full matrix's cost."""
 
 
-def quantise(source: Path, target: Path) -> None:
+def quantise_generator(source: Path, target: Path, strengths: Mapping[str, Channels] | None) -> None:
+    """Each token has its own scale, so its result does not depend on which tokens are run beside it.
+
+    `strengths` has the usual square of each channel, for each product's activations by name. Without them, the graph
+    gets those activations as further outputs, so that they can be measured.
+    """
     model = ir.load(source)
-    graph = model.graph
-    graph.opset_imports["com.microsoft"] = 1
-    if any(value.name == "logits" for value in graph.outputs):
-        _compute_last_logits_only(graph)
-    inputs: dict[ir.Value, tuple[ir.Value, ir.Value]] = {}
-    for node in list(graph):
-        if node.op_type != "MatMul":
-            continue
-        activations, weight = node.inputs
-        if activations is None or weight is None or weight.const_value is None or len(weight.const_value.shape) != 2:
-            continue
-        rows, columns = weight.const_value.shape.numpy()
-        if min(rows, columns) < 16:
-            continue
-        writer = _Writer(graph, node, "int8")
+    compute_last_logits_only(model.graph)
+    inputs: dict[ir.Value, tuple[ir.Value, ir.Value, Channels]] = {}
+    for node, activations, weight in weight_products(model.graph):
+        writer, size = Writer(model.graph, node, "int8"), weight.shape.numpy()[0]
+        rotation = _spreading_matrix(size // math.gcd(size, 64)), _spreading_matrix(math.gcd(size, 64))
         if activations not in inputs:
-            inputs[activations] = _quantise_activations(writer, activations, rows)
-        integers, token_scales = inputs[activations]
-        product = _multiply(writer, integers, weight.const_value)
-        result = writer.node("Mul", product, token_scales)
-        ir.convenience.replace_all_uses_with(node.outputs[0], result, replace_graph_outputs=True)
-        graph.remove(node, safe=True)
-        result.name, result.type, result.shape = node.outputs[0].name, node.outputs[0].type, node.outputs[0].shape
-        if not weight.uses():
-            del graph.initializers[str(weight.name)]
+            gains = np.ones(size, np.float32) if strengths is None else _gains(activations, strengths)
+            balanced = writer.node("Mul", activations, writer.constant(gains))
+            inputs[activations] = *_quantise_tokens(writer, balanced, rotation), gains
+        integers, token_scales, gains = inputs[activations]
+        weights, scales = _quantise_weight(writer, weight, rotation, _LARGEST_PAIR, gains)
+        step, zero = writer.constant(np.float32(1 / _LARGEST)), writer.constant(np.uint8(_ZERO))
+        product = writer.node("MatMulIntegerToFloat", integers, weights, step, scales, zero, domain=MICROSOFT)
+        replace_node(node, writer.node("Mul", product, token_scales))
+    if strengths is None:
+        model.graph.outputs.extend(inputs)
     ir.save(model, target, external_data=target.name + ".data")
 
 
-class _Writer:
-    """Adds nodes and constants to a graph, ahead of one node."""
-
-    def __init__(self, graph: ir.Graph, before: ir.Node, label: str) -> None:
-        self._graph, self._before, self._label, self._count = graph, before, label, 0
-
-    def _name(self) -> str:
-        self._count += 1
-        return f"{self._before.outputs[0].name}/{self._label}.{self._count}"
-
-    def constant(self, array: NDArray[np.generic] | np.generic) -> ir.Value:
-        name = self._name()
-        value = ir.Value(name=name, const_value=ir.tensor(np.array(array, order="C"), name=name))
-        self._graph.register_initializer(value)
-        return value
-
-    def node(self, operator: str, *inputs: ir.Value, domain: str = "") -> ir.Value:
-        node = ir.node(operator, inputs, domain=domain)
-        node.outputs[0].name = self._name()
-        self._graph.insert_before(self._before, node)
-        return node.outputs[0]
+def quantise_encoder(source: Path, target: Path) -> None:
+    """An encoder is given one text at a time, so one scale for the text will do, which a single fused step finds."""
+    model = ir.load(source)
+    inputs: dict[ir.Value, ir.Value] = {}
+    for node, activations, weight in weight_products(model.graph):
+        writer, (size, outputs) = Writer(model.graph, node, "int8"), weight.shape.numpy()
+        block = _spreading_matrix(math.gcd(size, _ENCODER_BLOCK))
+        if activations not in inputs:
+            blocks = writer.node("Reshape", activations, writer.constant(np.array([-1, len(block)])))
+            turned = writer.node("MatMul", blocks, writer.constant(block))
+            inputs[activations] = writer.node("Reshape", turned, writer.node("Shape", activations))
+        rotation = np.eye(size // len(block), dtype=np.float32), block
+        # These activations need not be centred on the middle of their range, so no overflow is risked.
+        weights, scales = _quantise_weight(writer, weight, rotation, _LARGEST, np.ones(size, np.float32))
+        # The bias of a widening product is left to ONNX Runtime, which adds it within the activation function.
+        bias = take_bias(node) if outputs <= size else None
+        operands = inputs[activations], weights, scales, None, bias
+        replace_node(node, writer.node("DynamicQuantizeMatMul", *operands, domain=MICROSOFT))
+    ir.save(model, target, external_data=target.name + ".data")
 
 
 def _spreading_matrix(size: int) -> NDArray[np.float32]:
@@ -81,14 +85,27 @@ def _spreading_matrix(size: int) -> NDArray[np.float32]:
     return np.asarray(matrix / math.sqrt(size), dtype=np.float32)
 
 
-def _rotation(size: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Two small factors whose Kronecker product turns `size` channels, at a fraction of a full matrix's cost."""
-    right = math.gcd(size, 64)
-    return _spreading_matrix(size // right), _spreading_matrix(right)
+def _gains(activations: ir.Value, strengths: Mapping[str, Channels]) -> Channels:
+    """What to multiply each channel by, and divide its weights by, for the least error in their product.
+
+    That error grows with the lengths of both sides, and their product is least where the two are alike in shape.
+    """
+    weights = (each.inputs[1] for each in activations.consumers() if each.op_type == "MatMul")
+    theirs = sum(_row_squares(each.const_value) for each in weights if each is not None and each.const_value)
+    own = strengths[str(activations.name)]
+    # A channel that is quiet in the sample may not be in other text, so none counts as much weaker than the usual one.
+    gains = ((theirs + 0.01 * np.median(theirs) + 1e-20) / (own + 0.3 * np.median(own) + 1e-20)) ** 0.25
+    return np.asarray(gains / np.median(gains), dtype=np.float32)
 
 
-def _quantise_activations(writer: _Writer, activations: ir.Value, size: int) -> tuple[ir.Value, ir.Value]:
-    left, right = _rotation(size)
+def _row_squares(tensor: ir.TensorProtocol) -> Channels:
+    squares: Channels = np.einsum("ij,ij->i", tensor.numpy(), tensor.numpy())
+    return squares
+
+
+def _quantise_tokens(writer: Writer, activations: ir.Value, rotation: Rotation) -> tuple[ir.Value, ir.Value]:
+    """The turned activations as integers, and each token's scale."""
+    left, right = rotation
     squares = writer.node("Reshape", activations, writer.constant(np.array([-1, len(left), len(right)])))
     turned = writer.node("MatMul", writer.constant(left), writer.node("MatMul", squares, writer.constant(right)))
     turned = writer.node("Reshape", turned, writer.node("Shape", activations))
@@ -99,40 +116,20 @@ def _quantise_activations(writer: _Writer, activations: ir.Value, size: int) -> 
     return writer.node("QuantizeLinear", unit, step, zero), peaks
 
 
-def _multiply(writer: _Writer, integers: ir.Value, tensor: ir.TensorProtocol) -> ir.Value:
-    weight = tensor.numpy()
-    left, right = _rotation(len(weight))
+def _quantise_weight(
+    writer: Writer, tensor: ir.TensorProtocol, rotation: Rotation, largest_pair: int, gains: Channels
+) -> tuple[ir.Value, ir.Value]:
+    """The turned weights as integers, and each output's scale."""
+    weight, (left, right) = tensor.numpy() / gains[:, None], rotation
     turned = right @ (left @ weight.reshape(len(left), -1)).reshape(len(left), len(right), -1)
     turned = turned.reshape(weight.shape)
     del weight
     if isinstance(tensor, ir.ExternalTensor):
         tensor.release()
-    # Without VNNI, x86 adds neighbouring products in 16 bits, so each pair of weights must fit the range too.
     pairs = turned[: len(turned) - 1 : 2] + turned[1::2]
-    peaks = [each for part in (turned, pairs) for each in (part.max(axis=0), -part.min(axis=0))]
-    scales = np.maximum(np.max(peaks, axis=0), 1e-12) / _LARGEST
-    del pairs
+    bounds = (turned, _LARGEST), (pairs, largest_pair)
+    steps = [np.maximum(part.max(axis=0), -part.min(axis=0)) / bound for part, bound in bounds]
+    scales = np.maximum(np.maximum(*steps), 1e-14)
+    del pairs, bounds
     turned /= scales
-    return writer.node(
-        "MatMulIntegerToFloat",
-        integers,
-        writer.constant(np.rint(turned, out=turned).astype(np.int8)),
-        writer.constant(np.float32(1 / _LARGEST)),
-        writer.constant(scales.astype(np.float32)),
-        writer.constant(np.uint8(_ZERO)),
-        domain="com.microsoft",
-    )
-
-
-def _compute_last_logits_only(graph: ir.Graph) -> None:
-    """Adds the input `first_logit`: positions before it skip the product with the vocabulary."""
-    head = next(node for node in reversed(graph) if node.op_type == "MatMul")
-    first = ir.Value(name="first_logit", type=ir.TensorType(ir.DataType.INT64), shape=ir.Shape([1]))
-    graph.inputs.append(first)
-    writer = _Writer(graph, head, "last")
-    hidden = head.inputs[0]
-    assert hidden is not None
-    end, axis = writer.constant(np.array([np.iinfo(np.int64).max])), writer.constant(np.array([1]))
-    head.replace_input_with(0, writer.node("Slice", hidden, first, end, axis))
-    for value in (*graph.outputs[:1], head.outputs[0]):
-        value.shape = None
+    return writer.constant(np.rint(turned, out=turned).astype(np.int8)), writer.constant(scales.astype(np.float32))

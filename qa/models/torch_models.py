@@ -1,5 +1,6 @@
-"""Models on torch: the source of every export, and what runs on a GPU or when a model cannot be exported."""
+"""Encoders on torch: the source of every export, and what runs on a GPU or when a model cannot be exported."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,29 +11,41 @@ import transformers
 from numpy.typing import NDArray
 from tokenizers import Encoding
 
-from qa.models.card import Card, Role
+from qa.models.card import SPAN_HEAD, Card, Role
 
 _BATCH = 32
 
 
-def _quieten() -> None:
+def quieten() -> None:
     logging: Any = transformers.logging
     logging.set_verbosity_error()
     logging.disable_progress_bar()
 
 
 def load_module(source: Path, role: Role) -> "EncoderModule":
-    _quieten()
+    quieten()
     if role == "embedder":
         from sentence_transformers import SentenceTransformer
 
         return EncoderModule(SentenceTransformer(str(source), device="cpu").float(), role).eval()
+    if role == "spotter":
+        return EncoderModule(_with_span_head(source), role).eval()
     kind = (
         transformers.AutoModelForQuestionAnswering
         if role == "reader"
         else transformers.AutoModelForSequenceClassification
     )
     return EncoderModule(kind.from_pretrained(source, dtype=torch.float32), role).eval()
+
+
+def _with_span_head(source: Path) -> Any:
+    """A reranker has to find the answer in order to rank it, and one linear layer reads its place off the reranker."""
+    head = json.loads(SPAN_HEAD.read_bytes())
+    model: Any = transformers.AutoModelForQuestionAnswering.from_pretrained(
+        source, dtype=torch.float32, num_hidden_layers=head["layers"], num_labels=2
+    )
+    model.qa_outputs.load_state_dict({"weight": torch.tensor(head["weights"]), "bias": torch.zeros(2)})
+    return model
 
 
 class EncoderModule(torch.nn.Module):
@@ -51,7 +64,7 @@ class EncoderModule(torch.nn.Module):
         if self.role == "embedder":
             return torch.nn.functional.normalize(self.model(inputs)["sentence_embedding"], dim=-1)
         output = self.model(**inputs)
-        if self.role == "reader":
+        if self.role in ("reader", "spotter"):
             return torch.stack([output.start_logits, output.end_logits], dim=-1)
         logits: torch.Tensor = output.logits
         return logits
@@ -75,21 +88,3 @@ class TorchEncoder:
     def _pad(self, rows: list[list[int]], value: int = 0) -> torch.Tensor:
         tensors = [torch.tensor(row) for row in rows]
         return torch.nn.utils.rnn.pad_sequence(tensors, batch_first=True, padding_value=value).to(self._device)
-
-
-class TorchDecoder:
-    def __init__(self, source: Path, device: str) -> None:
-        _quieten()
-        model: Any = transformers.AutoModelForCausalLM.from_pretrained(
-            source, dtype=torch.float32 if device == "cpu" else "auto"
-        )
-        self._model, self._device = model.to(device).eval(), device
-        self._cache = transformers.DynamicCache()
-
-    def forward(self, ids: Sequence[int], start: int, last: int) -> NDArray[np.float32]:
-        surplus = self._cache.get_seq_length() - start
-        if surplus:
-            self._cache.crop(-surplus)
-        with torch.inference_mode():
-            output = self._model(torch.tensor([ids], device=self._device), cache=self._cache, logits_to_keep=last)
-        return np.asarray(output.logits[0, -last:].float().cpu().numpy())

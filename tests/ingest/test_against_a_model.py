@@ -2,7 +2,6 @@
 
 import shutil
 import tempfile
-from contextlib import nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -10,7 +9,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
-from ingest import add_documents, sync
+from ingest import add_documents, preparing
 from ingest.formats import read
 from qa import Index
 
@@ -73,5 +72,5 @@ class Collection(RuleBasedStateMachine):
 
 
 def test_the_index_follows_a_plain_model(embedder, monkeypatch):
-    monkeypatch.setattr(sync, "IsolatedReader", lambda: nullcontext(SimpleNamespace(read=read)))
+    monkeypatch.setattr(preparing, "IsolatedReader", lambda: SimpleNamespace(read=read, close=lambda: None))
     run_state_machine_as_test(Collection, settings=settings(max_examples=30, stateful_step_count=25))

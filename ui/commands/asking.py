@@ -5,12 +5,12 @@ from typing import Any
 
 from rich.text import Text
 
-from qa import Answer, Check, Token, check
+from qa import Answer, Asked, Check, InputError, Token, ask_all, ask_all_on_ray, check
 from qa.answer import to_json
 from qa.generation.sampling import check_length
 from qa.question import checked
 from ui.commands import options
-from ui.commands.batches import Row, read_rows, read_text, run_rows
+from ui.commands.batches import Row, print_rows, read_rows, read_text
 from ui.terminal import print_answer, say, streaming
 from ui.wording import REASONS, check_verdict, inert
 
@@ -24,6 +24,7 @@ def register(commands: options.Commands) -> None:
     options.add_only(parser)
     options.add_answerer(parser)
     options.add_sampling(parser)
+    options.add_ray(parser)
 
     parser = options.add_command(commands, "check", _check, "mark the words to check in text written elsewhere")
     given = parser.add_mutually_exclusive_group(required=True)
@@ -41,6 +42,8 @@ def _ask(arguments: Namespace) -> int:
     rows = read_rows(arguments.batch, "question") if arguments.batch is not None else []
     if not rows:
         checked(arguments.question)
+        if arguments.ray is not None:
+            raise InputError("--ray spreads the questions of a batch, so it needs --batch.")
     answerer = options.answerer_of(arguments)
     answerer.index.select(arguments.only)
 
@@ -51,13 +54,15 @@ def _ask(arguments: Namespace) -> int:
         if arguments.show_prompt:
             say(f"\n{answer.prompt or 'The generator did not run.'}", "dim")
 
-    def ask(row: Row) -> Answer:
-        return answerer.ask(row["question"], only=row.get("only") or arguments.only, **settings)
-
     if rows:
-        return run_rows(rows, ask, None if arguments.json else show)
+        asked = [Asked(row["question"], row.get("only") or arguments.only, **settings) for row in rows]
+        if arguments.ray is None:
+            answers = ask_all(answerer, asked)
+        else:
+            answers = ask_all_on_ray(arguments.ray, answerer.index, asked, options.settings_of(arguments))
+        return print_rows(rows, answers, None if arguments.json else show)
     if arguments.json:
-        say(to_json(ask({"question": arguments.question})))
+        say(to_json(answerer.ask(arguments.question, only=arguments.only, **settings)))
         return 0
     with streaming() as show_token:
         for item in answerer.stream(arguments.question, only=arguments.only, **settings):
@@ -78,8 +83,15 @@ def _check(arguments: Namespace) -> int:
         only = row.get("only") or arguments.only
         return check(row["answer"], context, question=row.get("question") or arguments.question, index=index, only=only)
 
+    def attempt(row: Row) -> Check | InputError:
+        try:
+            return work(row)
+        except InputError as error:
+            return error
+
     if arguments.batch is not None:
-        return run_rows(read_rows(arguments.batch, "answer"), work, None if arguments.json else _print_check)
+        rows = read_rows(arguments.batch, "answer")
+        return print_rows(rows, map(attempt, rows), None if arguments.json else _print_check)
     result = work(row := {"answer": arguments.text})
     if arguments.json:
         say(to_json(result))

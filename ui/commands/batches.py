@@ -2,11 +2,10 @@
 
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ingest.formats.characters import decode
 from qa import InputError
 from qa.answer import plain, to_json
 from qa.errors import ReadError
@@ -18,6 +17,8 @@ Result = TypeVar("Result")
 
 def read_text(name: str) -> str:
     """The text of a file, or of standard input for "-"."""
+    from ingest.formats.characters import decode
+
     try:
         data = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
         return decode(data) if data else ""
@@ -45,19 +46,18 @@ def read_rows(name: str, *required: str) -> list[Row]:
     return rows
 
 
-def run_rows(rows: list[Row], work: Callable[[Row], Result], show: Callable[[Row, Result], None] | None) -> int:
+def print_rows(
+    rows: list[Row], results: Iterable[Result | InputError], show: Callable[[Row, Result], None] | None
+) -> int:
     """Prints each result with `show`, or else as JSON. A bad row fails alone, and makes the exit code 1."""
     code = 0
-    for row in rows:
-        try:
-            result = work(row)
-        except InputError as error:
+    for row, result in zip(rows, results, strict=True):
+        if isinstance(result, InputError):
             code = 1
-            tell(f"candor: {row['id']}: {error}")
+            tell(f"candor: {row['id']}: {result}")
             if not show:
-                say(to_json({"id": row["id"], "error": str(error)}))
-            continue
-        if show:
+                say(to_json({"id": row["id"], "error": str(result)}))
+        elif show:
             show(row, result)
         else:
             say(to_json({"id": row["id"], **plain(result)}))

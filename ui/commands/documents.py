@@ -6,7 +6,17 @@ from argparse import Namespace
 import ingest
 from qa import Index, Retriever
 from qa.answer import to_json
-from ui.commands.options import Commands, add_command, add_only, existing_index, index_folder
+from qa.settings import EMBEDDER, preset_for
+from ui.commands.options import (
+    Commands,
+    add_command,
+    add_only,
+    add_preset,
+    add_ray,
+    existing_index,
+    index_folder,
+    settings_of,
+)
 from ui.terminal import print_passages, print_table, progress_bar, say, tell
 
 
@@ -21,6 +31,8 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("--watch", action="store_true", help="keep running, and ingest again when files change")
     parser.add_argument("--embedder", help="for a new index: a sentence-transformers name or folder")
+    add_preset(parser)
+    add_ray(parser)
 
     add_command(commands, "list", _list, "list the documents and their state")
     parser = add_command(commands, "remove", _remove, "erase documents from the index")
@@ -29,21 +41,30 @@ def register(commands: Commands) -> None:
     parser.add_argument("document", metavar="DOC")
     parser = add_command(commands, "reindex", _reindex, "embed the stored text again")
     parser.add_argument("--embedder", help="switch to this embedder")
+    add_preset(parser)
 
     parser = add_command(commands, "search", _search, "print the passages that fit a query best")
     parser.add_argument("query", metavar="QUERY")
     parser.add_argument("-k", type=int, default=5, help="how many (default: %(default)s)")
     add_only(parser)
+    add_preset(parser)
 
 
 def _ingest(arguments: Namespace) -> int:
-    index = Index(index_folder(arguments), arguments.embedder)
+    index = Index(index_folder(arguments), arguments.embedder, preset=settings_of(arguments).preset)
+    wanted = preset_for(arguments.preset).embedder
+    if index.embedder_name == EMBEDDER != wanted and not arguments.embedder:
+        tell(f"Embedding the index again for the {arguments.preset} preset.")
+        with progress_bar() as progress:
+            ingest.reindex(index, wanted, progress)
     globs = {"include": arguments.include, "exclude": arguments.exclude}
     reports = ingest.changes(arguments.paths, **globs) if arguments.watch else [None]
     for _ in reports:
         with progress_bar() as progress:
-            report = ingest.add_documents(index, arguments.paths, progress=progress, **globs)
+            report = ingest.add_documents(index, arguments.paths, progress=progress, ray=arguments.ray, **globs)
         _print_report(report, arguments.json)
+        if advice := ingest.language_advice(index, report.added + report.updated):
+            tell(advice)
         if arguments.watch:
             tell("Watching for changes. Press Ctrl-C to stop.")
     return 1 if report.failed else 0
@@ -87,12 +108,15 @@ def _show(arguments: Namespace) -> None:
 def _reindex(arguments: Namespace) -> None:
     index = existing_index(arguments)
     with progress_bar() as progress:
-        ingest.reindex(index, arguments.embedder, progress)
+        ingest.reindex(
+            index, arguments.embedder or (arguments.preset and preset_for(arguments.preset).embedder), progress
+        )
     say(to_json({"embedder": index.embedder_name}) if arguments.json else f"Embedded with {index.embedder_name}.")
 
 
 def _search(arguments: Namespace) -> None:
-    passages = Retriever(existing_index(arguments)).search(arguments.query, arguments.k, arguments.only)
+    retriever = Retriever(existing_index(arguments), preset=settings_of(arguments).preset)
+    passages = retriever.search(arguments.query, arguments.k, arguments.only)
     if arguments.json:
         say(to_json(passages))
     else:

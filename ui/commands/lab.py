@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Generator
 
-from qa import Generation, LanguageModel, Token
+from qa import Generation, Token
 from qa.answer import to_json
 from qa.generation.language_model import MAX_TOKENS
 from qa.streams import finished
@@ -45,21 +45,21 @@ def _shown(stream: Generator[Token, None, Generation], as_json: bool) -> Generat
 
 
 def _generate(arguments: Namespace) -> None:
-    sampling, model = options.sampling_of(arguments), LanguageModel.load(arguments.model)
+    sampling, model = options.sampling_of(arguments), options.settings_of(arguments).language_model()
     stream = model.generating(arguments.prompt, sampling=sampling, max_tokens=arguments.max_tokens, raw=arguments.raw)
     if _shown(stream, arguments.json).finish == "length":
         tell("The text was cut short by the token limit; see --max-tokens.")
 
 
 def _score(arguments: Namespace) -> None:
-    tokens = _shown(LanguageModel.load(arguments.model).scoring(arguments.text), arguments.json).tokens
+    tokens = _shown(options.settings_of(arguments).language_model().scoring(arguments.text), arguments.json).tokens
     if not arguments.json:
         rows = ([visible(each.text), percent(each.probability), visible(each.alternatives[0].text)] for each in tokens)
         print_table(["token", "probability", "likeliest"], rows)
 
 
 def _next(arguments: Namespace) -> None:
-    tokens = LanguageModel.load(arguments.model).next_tokens(arguments.prompt, arguments.k)
+    tokens = options.settings_of(arguments).language_model().next_tokens(arguments.prompt, arguments.k)
     if arguments.json:
         say(to_json({"tokens": tokens}))
         return
@@ -70,7 +70,7 @@ def _next(arguments: Namespace) -> None:
 
 
 def _compare(arguments: Namespace) -> None:
-    words = LanguageModel.load(arguments.model).compare(arguments.prompt, arguments.words)
+    words = options.settings_of(arguments).language_model().compare(arguments.prompt, arguments.words)
     if arguments.json:
         say(to_json({"words": words}))
     else:

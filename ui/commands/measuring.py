@@ -25,7 +25,7 @@ def register(commands: options.Commands) -> None:
         commands, "calibrate", _calibrate, "fit the confidence to labelled questions and marks"
     )
     parser.add_argument("file", metavar="FILE", nargs="?", help=_FILE)
-    options.add_model(parser)
+    options.add_evidence(parser)
 
 
 def _questions(file: str | None, answerer: Answerer) -> Iterator[Labelled]:

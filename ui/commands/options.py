@@ -3,13 +3,14 @@
 import argparse
 import os
 from collections.abc import Callable
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 import platformdirs
 
-from qa import Answerer, Index, InputError, Sampling
-from qa.settings import CAUTION, GENERATOR
+from qa import Answerer, Index, InputError, Sampling, Server, Settings
+from qa.settings import CAUTION, PRESETS, Width
 
 if TYPE_CHECKING:
     Commands = argparse._SubParsersAction[argparse.ArgumentParser]
@@ -38,14 +39,33 @@ def add_only(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--only", metavar="DOC", action="append", help=summary)
 
 
+def add_preset(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--preset", choices=PRESETS, help="a set of models (default: the one the index was made for)")
+    summary = "a TOML file of such options (default: $CANDOR_SETTINGS, else candor/settings.toml in your config folder)"
+    parser.add_argument("--settings", metavar="FILE", help=summary)
+
+
 def add_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", default=GENERATOR, help="the generator: a Hugging Face name or a folder")
+    add_preset(parser)
+    parser.add_argument("--model", help="the generator: a Hugging Face name, a folder, or the server's name for it")
+    parser.add_argument("--server", metavar="URL", help="an OpenAI-compatible server; its key is $CANDOR_API_KEY")
+    parser.add_argument("--timeout", type=float, help=f"seconds to wait for the server (default: {Server.timeout})")
+
+
+def add_evidence(parser: argparse.ArgumentParser) -> None:
+    add_model(parser)
+    summary = "what the generator is given (default: wide for a strong one, else the preset's)"
+    parser.add_argument("--evidence", choices=get_args(Width), help=summary)
 
 
 def add_answerer(parser: argparse.ArgumentParser) -> None:
-    add_model(parser)
-    summary = "withhold answers whose confidence is below this, from 0 to 1 (default: %(default)s)"
-    parser.add_argument("--caution", type=float, default=CAUTION, help=summary)
+    add_evidence(parser)
+    summary = f"withhold answers whose confidence is below this, from 0 to 1 (default: {CAUTION})"
+    parser.add_argument("--caution", type=float, help=summary)
+
+
+def add_ray(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--ray", metavar="ADDRESS", help="spread the work over this Ray cluster")
 
 
 def add_sampling(parser: argparse.ArgumentParser) -> None:
@@ -71,6 +91,18 @@ def existing_index(arguments: argparse.Namespace) -> Index:
     return Index(index_folder(arguments), create=False)
 
 
+def settings_of(arguments: argparse.Namespace) -> Settings:
+    """The settings file's, overruled by the command line's. The working folder is never searched for one."""
+    usual = platformdirs.user_config_path("candor") / "settings.toml"
+    file = arguments.settings or os.environ.get("CANDOR_SETTINGS") or (usual if usual.exists() else None)
+    stored = Settings.load(file) if file else Settings()
+    names = [each.name for each in fields(Settings) if each.name != "prompt"]
+    given = {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
+    if "server" in given and given["server"] != (stored.server or ""):
+        # The file's model belongs to the file's server, or to none.
+        stored = replace(stored, model=None)
+    return replace(stored, **given)
+
+
 def answerer_of(arguments: argparse.Namespace, index: Index | None = None) -> Answerer:
-    caution = getattr(arguments, "caution", CAUTION)
-    return Answerer(index or existing_index(arguments), arguments.model, caution=caution)
+    return settings_of(arguments).answerer(index or existing_index(arguments))

@@ -30,8 +30,10 @@ def _serve(arguments: Namespace) -> None:
     with listen(arguments.host, arguments.port, password) as listener:
         in_cache = arguments.demo and "index" not in arguments
         folder = cache_folder() / "demo.index" if in_cache else options.index_folder(arguments)
-        index = Index(folder, create=arguments.demo or not arguments.read_only)
-        answerer = options.answerer_of(arguments, index)
+        settings = options.settings_of(arguments)
+        preset = None if in_cache else settings.preset
+        index = Index(folder, preset=preset, create=arguments.demo or not arguments.read_only)
+        answerer = settings.answerer(index)
         tell("Loading the models.")
         answerer.load()
         examples = []
@@ -40,7 +42,10 @@ def _serve(arguments: Namespace) -> None:
                 add_documents(index, data.HANDBOOK, progress=progress)
             examples = [row["question"] for row in read_rows(str(data.QUESTIONS))]
         answerer.warm_up()
-        app = create_app(Service(answerer, read_only=arguments.read_only, examples=examples), password)
+        app = create_app(
+            Service(answerer, read_only=arguments.read_only or index.store.database.read_only, examples=examples),
+            password,
+        )
         host, port = listener.getsockname()[:2]
         address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
         run(app, listener, lambda: tell(f"Candor is ready at {address} (Ctrl-C stops it)."))

@@ -77,7 +77,7 @@ class AskTab:
             yield gr.skip()
             return
         answer, only = shown
-        opening = [*(token.id for token in answer.tokens[: picked.index]), picked.id]
+        opening: list[Any] = [*(token.id for token in answer.tokens[: picked.index]), picked.id]
         async for update in self._answer(answer.question, only, length, sampling, opening):
             yield update
 

@@ -102,7 +102,8 @@ def _chart(tokens: Sequence[NextToken] | None, count: int, *settings: Any) -> An
 def _next(service: Service) -> None:
     async def predict(prompt: str, *settings: Any) -> tuple[Any, list[NextToken] | None]:
         try:
-            tokens = await service.call(lambda: service.answerer.model.next_tokens(prompt, MOST_TOP_K))
+            model = service.answerer.model
+            tokens = await service.call(lambda: model.next_tokens(prompt, min(MOST_TOP_K, model.most_listed)))
         except CandorError as error:
             return failure(error), None
         return _chart(tokens, *settings), tokens

@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from qa import Answer, Citation, Passage, Token
+from qa import Alternative, Answer, Citation, Passage, Token
 from qa.confidence.flags import CHECK, DOUBT
 from ui import wording
 
@@ -78,19 +78,30 @@ def sources_of(answer: Answer) -> list[Source]:
     return [Source(each, tuple(quoting.get(each, ()))) for each in dict.fromkeys([*quoting, *answer.passages])]
 
 
-def heat(probability: float) -> str:
+def heat(probability: float | None) -> str:
     """A CSS colour from clear, for a certain token, through yellow and orange to red."""
-    doubt = 1 - probability
+    doubt = 0 if probability is None else 1 - probability
     return f"hsl({min(52, 80 - 80 * doubt):.0f} 100% 50% / {min(0.6, 1.5 * doubt):.2f})"
 
 
 def _alternatives(token: Token) -> str:
     """For the pop-up. A token that was not among the five likeliest comes last."""
-    listed = [(each.text, each.probability, each.id) for each in token.alternatives]
-    if all(each.id != token.id for each in token.alternatives):
-        listed.append((token.text, token.probability, token.id))
+    own = token.text if token.id is None else token.id
+    listed: list[Alternative | Token] = [*token.alternatives]
+    chosen = [(each.text if token.id is None else each.id) == own for each in listed]
+    if not any(chosen):
+        listed, chosen = [*listed, token], [*chosen, True]
     return json.dumps(
-        [[wording.visible(text), wording.percent(p), round(p, 3), each, each == token.id] for text, p, each in listed]
+        [
+            [
+                wording.visible(each.text),
+                wording.percent(each.probability),
+                round(each.probability or 0, 3),
+                each.id,
+                it,
+            ]
+            for each, it in zip(listed, chosen, strict=True)
+        ]
     )
 
 

@@ -57,7 +57,12 @@ def api_routes(service: Service) -> APIRouter:
     def health() -> dict[str, Any]:
         """Answers at once, even while the models are busy."""
         model = service.answerer.models.generator
-        return {"status": "ok", "documents": len(index.documents()), "model": model, "read_only": service.read_only}
+        return {
+            "status": "ok",
+            "documents": index.store.count_documents(),
+            "model": model,
+            "read_only": service.read_only,
+        }
 
     @routes.post("/ask", response_model=Answer)
     async def ask(body: AskBody, request: Request) -> Response:

@@ -12,6 +12,9 @@ from qa import Answerer, CandorError
 QUEUE = 16
 """The most callers that may wait for the models."""
 
+_CALLERS_ON_A_SERVER = 4
+"""Callers that are served at once when the generator is on a server, as they mostly wait for it."""
+
 Item = TypeVar("Item")
 _END: Any = object()
 
@@ -28,7 +31,7 @@ class Service:
     def __init__(self, answerer: Answerer, *, read_only: bool = False, examples: Sequence[str] = ()) -> None:
         self.answerer, self.index = answerer, answerer.index
         self.read_only, self.examples = read_only, examples
-        self._worker = ThreadPoolExecutor(1, "candor-models")
+        self._worker = ThreadPoolExecutor(_CALLERS_ON_A_SERVER if answerer.model.server else 1, "candor-models")
         self._places = threading.BoundedSemaphore(QUEUE)
 
     def require_writable(self) -> None:

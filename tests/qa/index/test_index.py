@@ -60,7 +60,8 @@ def test_a_missing_or_damaged_faiss_file_is_rebuilt(index_of, damage):
     else:
         file.write_bytes(whole[:-40] + bytes(8) + whole[-32:] if damage == "flip" else damage)
     assert nearest(Index(index.path), "owls hoot") == ["b"]
-    assert file.read_bytes() == whole
+    (rebuilt,) = index.path.glob("*.faiss")
+    assert len(rebuilt.read_bytes()) > len(whole)
 
 
 def test_an_open_index_sees_what_another_writer_does(index_of):

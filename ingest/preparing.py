@@ -1,0 +1,92 @@
+"""The work on a file that needs no turn at the store: reading, cutting and embedding, several files at a time."""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from queue import LifoQueue
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ingest.content import Content
+from ingest.isolation import IsolatedReader
+from ingest.limits import FILE_BYTES
+from ingest.passages import split
+from qa.cores import cores
+from qa.index.index import Index
+from qa.index.records import Passage
+from qa.index.store import Embed
+from qa.models.encoders import Embedder
+
+_MOST_READERS = 4
+_EMBEDDED_AHEAD = 256
+"""Passages of one file. The rest of a long one are cut and embedded as they are stored, which bounds the memory."""
+
+
+@dataclass(frozen=True)
+class Prepared:
+    text: str
+    passages: Iterable[Passage]
+    vectors: dict[str, NDArray[np.float32]] = field(default_factory=dict)
+    """Of the texts that were embedded ahead."""
+    is_empty: bool = False
+
+    def embed(self, index: Index) -> Embed:
+        """Loads the embedder only if there is something left to embed."""
+
+        def vectors_of(texts: Sequence[str]) -> NDArray[np.float32]:
+            rest = [text for text in texts if text not in self.vectors]
+            made = dict(zip(rest, index.embedder.embed_passages(rest), strict=True)) if rest else {}
+            return np.array([made[text] if text in made else self.vectors[text] for text in texts])
+
+        return vectors_of
+
+
+def prepare(
+    name: str, content: Content, embedder: str, is_stored: Callable[[str], bool], ahead: int | None
+) -> Prepared:
+    """Embeds the first `ahead` passages, or all, bar those that are stored already."""
+    if not content.blocks:
+        return Prepared(content.text, [], is_empty=True)
+    model = Embedder.load(embedder)
+    passages = split(name, content, model)
+    first = list(islice(passages, ahead))
+    new = [text for text in dict.fromkeys(each.searchable for each in first) if not is_stored(text)]
+    vectors = dict(zip(new, model.embed_passages(new), strict=True)) if new else {}
+    return Prepared(content.text, first if ahead is None else chain(first, passages), vectors)
+
+
+class Preparer:
+    """Prepares files on this computer."""
+
+    def __init__(self, index: Index) -> None:
+        self._index, workers = index, min(cores(), _MOST_READERS)
+        self.ahead, self.most_bytes = 4 * workers, FILE_BYTES
+        """How many files may be in hand, and how large they may be together."""
+        self._readers = [IsolatedReader() for _ in range(workers)]
+        # The reader that was used last is taken first, so a second process starts only when two files are read at once.
+        self._free: LifoQueue[IsolatedReader] = LifoQueue()
+        for reader in self._readers:
+            self._free.put(reader)
+        self._pool, self._closed = ThreadPoolExecutor(workers + 1), False
+
+    def start(self, path: str) -> Future[Prepared]:
+        return self._pool.submit(self._prepare, path, self._index.embedder_name)
+
+    def _prepare(self, path: str, embedder: str) -> Prepared:
+        reader = self._free.get()
+        try:
+            if self._closed:
+                raise CancelledError
+            content = reader.read(Path(path))
+        finally:
+            self._free.put(reader)
+        return prepare(path, content, embedder, self._index.store.has_text, _EMBEDDED_AHEAD)
+
+    def close(self) -> None:
+        self._closed = True
+        self._pool.shutdown(wait=False, cancel_futures=True)
+        for reader in self._readers:
+            reader.close()
