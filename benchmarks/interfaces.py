@@ -2,9 +2,7 @@
 
 import argparse
 import shutil
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 from statistics import median
 
@@ -12,7 +10,8 @@ import httpx
 from playwright.sync_api import sync_playwright
 
 import data
-from benchmarks.load import CANDOR, demo_server
+from benchmarks.load import demo_server
+from benchmarks.processes import CANDOR, seconds_of
 from benchmarks.sets import read_rows, show
 from qa.settings import GENERATOR
 
@@ -43,11 +42,11 @@ def main() -> None:
             page.get_by_role("button", name=questions[0]).wait_for()
             on_page = [page.evaluate(_TIME_ON_PAGE, question) for question in questions]
         show("warm", {"answer": median(own), "http_adds": median(added), "page_adds": median(on_page)})
-        cold = {}
-        for command in (["--help"], ["list"], ["search", questions[0]], ["ask", questions[0], "--model", model]):
-            started = time.perf_counter()
-            subprocess.run([*CANDOR, "--index", scratch, *command], check=True, capture_output=True)
-            cold[command[0]] = time.perf_counter() - started
+        cold = {
+            command[0]: seconds_of(*CANDOR, *command, "--model", model)
+            for command in (["next", "Roses are"], ["compare", "I like", "cats", "dogs"], ["score", "Roses are red."])
+        }
+        cold["check"] = seconds_of(*CANDOR, "check", "The ferry was built in 1999.", "--index", scratch)
         show("cold", cold)
 
 

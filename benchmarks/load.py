@@ -6,7 +6,6 @@ It starts its own server on loopback. Each reply is compared with the one that t
 import argparse
 import re
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -19,11 +18,11 @@ import httpx
 import psutil
 
 import data
+from benchmarks.processes import CANDOR
 from benchmarks.scale import write_notes
 from benchmarks.sets import read_rows, show
 from qa.settings import GENERATOR
 
-CANDOR = [sys.executable, "-m", "ui"]
 _CALLERS = 8
 
 

@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 import data
+from benchmarks.processes import CANDOR
 from benchmarks.sets import show
 
 _WORDS = (data.HANDBOOK / "staff-handbook.md").read_text(encoding="utf-8").replace("#", "").split()
@@ -31,7 +32,7 @@ def write_notes(folder: Path, files: int, paragraphs: int) -> None:
 def ingest(folder: Path) -> tuple[float, float]:
     """Seconds, and the peak memory in MB."""
     started = time.perf_counter()
-    command = [sys.executable, "-m", "ui", "ingest", str(folder), "--index", f"{folder}.index"]
+    command = [*CANDOR, "ingest", str(folder), "--index", f"{folder}.index"]
     _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
     if status:
         sys.exit(f"The ingest of {folder} failed.")

@@ -21,6 +21,7 @@ from qa.index.store import Embed
 from qa.models.encoders import Embedder
 
 _MOST_READERS = 4
+_AT_ONCE = 32
 _EMBEDDED_AHEAD = 256
 """Passages of one file. The rest of a long one are cut and embedded as they are stored, which bounds the memory."""
 
@@ -52,9 +53,13 @@ def prepare(
         return Prepared(content.text, [], is_empty=True)
     model = Embedder.load(embedder)
     passages = split(name, content, model)
-    first = list(islice(passages, ahead))
-    new = [text for text in dict.fromkeys(each.searchable for each in first) if not is_stored(text)]
-    vectors = dict(zip(new, model.embed_passages(new), strict=True)) if new else {}
+    first: list[Passage] = []
+    vectors: dict[str, NDArray[np.float32]] = {}
+    while (ahead is None or len(first) < ahead) and (some := list(islice(passages, _AT_ONCE))):
+        first += some
+        texts = dict.fromkeys(each.searchable for each in some)
+        if new := [text for text in texts if text not in vectors and not is_stored(text)]:
+            vectors |= zip(new, model.embed_passages(new), strict=True)
     return Prepared(content.text, first if ahead is None else chain(first, passages), vectors)
 
 
@@ -73,17 +78,28 @@ class Preparer:
         self._pool, self._closed = ThreadPoolExecutor(workers + 1), False
 
     def start(self, path: str) -> Future[Prepared]:
-        return self._pool.submit(self._prepare, path, self._index.embedder_name)
+        started = self._pool.submit(self._prepare, path, self._index.embedder_name)
+        # A first run's download belongs on this thread, where Ctrl-C can stop it.
+        _ = self._index.embedder
+        return started
 
     def _prepare(self, path: str, embedder: str) -> Prepared:
         reader = self._free.get()
         try:
-            if self._closed:
-                raise CancelledError
+            self._require_open()
             content = reader.read(Path(path))
         finally:
             self._free.put(reader)
-        return prepare(path, content, embedder, self._index.store.has_text, _EMBEDDED_AHEAD)
+        return prepare(path, content, embedder, self._is_stored, _EMBEDDED_AHEAD)
+
+    def _is_stored(self, text: str) -> bool:
+        self._require_open()
+        return self._index.store.has_text(text)
+
+    def _require_open(self) -> None:
+        """Ends the work in hand after an interruption."""
+        if self._closed:
+            raise CancelledError
 
     def close(self) -> None:
         self._closed = True

@@ -21,7 +21,7 @@ from qa.batches import Asked, ask_all
 from qa.cluster import Cluster
 from qa.configuration import Settings
 from qa.errors import InputError
-from qa.index.index import Index
+from qa.index.index import Index, recorded_name
 
 _PART_BYTES = 64_000_000
 _MOST_CPUS = 8
@@ -49,6 +49,8 @@ def ask_all_on_ray(
 ) -> Iterator[Answer | InputError]:
     """As `ask_all` with `settings.answerer(index)`."""
     index.require_passages()
+    if settings.model and not settings.server:
+        settings = replace(settings, model=recorded_name(settings.model))
     with closing(Cluster(address)) as cluster:
         nodes = cluster.nodes().values()
         cpus = int(min([_MOST_CPUS, *(each["CPU"] for each in nodes)])) if nodes else 1

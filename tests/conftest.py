@@ -5,6 +5,7 @@ import data
 from ingest import add_documents, add_text
 from qa import Answerer, Index, LanguageModel
 from qa.models.encoders import Embedder
+from tests import servers
 from tests.scripted import hashing_embedder
 
 SMALL_GENERATOR = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -59,3 +60,25 @@ def embedder(monkeypatch):
     scripted = hashing_embedder()
     monkeypatch.setattr(Embedder, "load", lambda name: scripted)
     return scripted
+
+
+@pytest.fixture(scope="session")
+def running_llama():
+    with servers.small_llama_server() as url:
+        yield url
+
+
+@pytest.fixture
+def llama(running_llama, monkeypatch):
+    """The address of a real llama-server with the small generator. Its key is in the environment."""
+    monkeypatch.setenv("CANDOR_API_KEY", servers.KEY)
+    return running_llama
+
+
+@pytest.fixture
+def mock_server():
+    started = []
+    yield lambda answer: started.append(servers.Mock(answer)) or started[-1]
+    for server in started:
+        server.shutdown()
+        server.server_close()

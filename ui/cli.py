@@ -5,11 +5,12 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from qa import CandorError, InputError
 from ui.commands import asking, documents, lab, measuring, serving
 from ui.commands.options import add_index
-from ui.terminal import tell
+from ui.terminal import only_results_on_stdout, tell
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -29,7 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     # The hub's client logs each retry, where one message from Candor says it all.
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     try:
-        return arguments.run(arguments) or 0
+        with only_results_on_stdout() if getattr(arguments, "ray", None) else nullcontext():
+            return arguments.run(arguments) or 0
     except CandorError as error:
         tell(f"candor: {error}")
         return 2 if isinstance(error, InputError) else 1

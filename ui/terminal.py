@@ -1,10 +1,12 @@
 """Prints results: in colour on a terminal, and as plain text when piped. Users' text is never taken for markup."""
 
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import PurePath
 from textwrap import indent
+from typing import Any, TextIO, cast
 
 from rich.console import Console
 from rich.live import Live
@@ -35,6 +37,19 @@ def say(text: str | Text = "", style: str = "") -> None:
 def tell(message: str) -> None:
     """A message, to stderr."""
     print(inert(message), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def only_results_on_stdout() -> Iterator[None]:
+    """Ray's threads print news of the cluster to stdout, where it would spoil JSON. It goes to stderr instead."""
+    results, own = sys.stdout, threading.current_thread()
+
+    class ByThread:
+        def __getattr__(self, name: str) -> Any:
+            return getattr(results if threading.current_thread() is own else sys.stderr, name)
+
+    with redirect_stdout(cast(TextIO, ByThread())):
+        yield
 
 
 def heat_map(tokens: Iterable[Token]) -> Text:

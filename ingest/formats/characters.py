@@ -14,10 +14,10 @@ def decode(data: bytes) -> str:
     encoding = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True)["encoding"]
     if encoding is None:
         raise ReadError("it does not hold text; if it should, save it as UTF-8")
-    return storable(data.decode(encoding, "replace"))
+    return cleaned(data.decode(encoding, "replace"))
 
 
-def storable(text: str) -> str:
+def cleaned(text: str) -> str:
     """Returns the text with plain newlines, and without NULs, a byte order mark or lone surrogates."""
     text = text.replace("\0", "").removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     return _SURROGATE.sub("\ufffd", text)
@@ -25,4 +25,4 @@ def storable(text: str) -> str:
 
 def one_line(text: str) -> str:
     """Returns the storable text with each run of white space as one space."""
-    return " ".join(storable(text).split())
+    return " ".join(cleaned(text).split())

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from ingest.content import Block, Content
-from ingest.formats.characters import decode, storable
+from ingest.formats.characters import cleaned, decode
 from ingest.formats.lines import Lines
 from ingest.formats.table import Row, table_blocks
 
@@ -24,7 +24,7 @@ def read(path: Path) -> Content:
 
 def parse(text: str) -> Content:
     """Every line that is not blank lies in a block, bar a table's header. A heading's block leaves out its marks."""
-    lines = Lines(storable(text))
+    lines = Lines(cleaned(text))
     source = lines.text
     if front := _FRONT_MATTER.match(source):  # CommonMark takes it for a heading.
         source = "\n" * front.group().count("\n") + source[front.end() :]

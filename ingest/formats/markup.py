@@ -7,7 +7,7 @@ from lxml import html
 from lxml.html import HtmlElement
 
 from ingest import limits
-from ingest.formats.characters import one_line, storable
+from ingest.formats.characters import cleaned, one_line
 from ingest.formats.writer import Merged, Writer
 from qa.errors import ReadError
 
@@ -29,7 +29,7 @@ _WIDEST_SPAN = 1000
 def parse_html(text: str) -> HtmlElement:
     """The tree without what a browser does not show."""
     parser = html.HTMLParser(remove_comments=True, remove_pis=True, huge_tree=True)
-    root = html.document_fromstring("<html>" + _DECLARATION.sub("", storable(text)), parser)
+    root = html.document_fromstring("<html>" + _DECLARATION.sub("", cleaned(text)), parser)
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         raise ReadError("it is nested too deeply")
     for formula in root.xpath("//math[@alttext]"):

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from ingest.content import Block, Content
-from ingest.formats.characters import decode, storable
+from ingest.formats.characters import cleaned, decode
 from ingest.formats.lines import Lines
 
 _LONGEST_HEADING = 100
@@ -20,7 +20,7 @@ def read(path: Path) -> Content:
 
 def parse(text: str) -> Content:
     """Every line that is not blank lies in a block."""
-    lines = Lines(storable(text))
+    lines = Lines(cleaned(text))
     runs = list(lines.runs())
     blocks: list[Block] = []
     for index, (first, last) in enumerate(runs):

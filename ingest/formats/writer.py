@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from ingest.content import Block, Content
-from ingest.formats.characters import one_line, storable
+from ingest.formats.characters import cleaned, one_line
 from ingest.formats.table import Row, table_blocks
 
 
@@ -29,11 +29,11 @@ class Writer:
 
     def paragraph(self, text: str) -> None:
         """Keeps line breaks and the indentation after them, so that a list can be one paragraph."""
-        if text := "\n".join(line.rstrip() for line in storable(text).split("\n") if line.strip()).strip():
+        if text := "\n".join(line.rstrip() for line in cleaned(text).split("\n") if line.strip()).strip():
             self._blocks.append(Block(*self._write(text), "paragraph", 0, self.page, self.place))
 
     def code(self, text: str) -> None:
-        if text := storable(text).rstrip().lstrip("\n"):
+        if text := cleaned(text).rstrip().lstrip("\n"):
             self._blocks.append(Block(*self._write(text), "code", 0, self.page, self.place))
 
     def table(

@@ -1,6 +1,5 @@
 """A generator, behind one interface whether it runs in this process or on a server."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
 
@@ -40,8 +39,6 @@ class LanguageModel(ABC):
         """
         if name is not None and not (isinstance(name, str) and name.strip()):
             raise InputError(f"A model must be named by text, not {name!r}.")
-        if name and re.match(r"https?://", name):
-            raise InputError("That is a server's address and not a model's name. Give it as the server (--server).")
         if server:
             from qa.generation.served import ServedModel
 

@@ -135,6 +135,7 @@ class Index:
         except OSError as error:
             raise StoreError(f"The index at {self.path} cannot be written to: {error.strerror}.") from error
         try:
+            self._vectors.drop_if_ahead()
             yield self.store
             self._vectors.save(purge=bool(self.store.database.get("untidy")))
             self.store.tidy()
@@ -159,5 +160,6 @@ def is_part_of_an_index(name: str) -> bool:
     return name in fixed or name.startswith(FILE) or bool(OWN_FILE.fullmatch(name))
 
 
-def recorded_name(embedder: str) -> str:
-    return str(Path(embedder).resolve()) if Path(embedder).is_dir() else embedder
+def recorded_name(model: str) -> str:
+    """A model's name, as it holds from any working folder."""
+    return str(Path(model).resolve()) if Path(model).is_dir() else model

@@ -61,8 +61,12 @@ class Vectors:
             if file or purge or not self._store.is_empty():
                 self._write(file)
 
+    def drop_if_ahead(self) -> None:
+        """A database from a backup is behind the file, and is about to give that file's ids to other texts."""
+        if vector_file.find(self._folder) and not self._file():
+            vector_file.write(self._folder, None, "", 0)
+
     def _file(self) -> VectorFile | None:
-        """One that is ahead of the database is of no use: its ids may yet be given to other texts."""
         embedding, last = self._store.database.get("embedding"), self._store.last_text_id()
         usable = [each for each in vector_file.find(self._folder) if each.embedding == embedding and each.last <= last]
         return max(usable, key=lambda each: each.last, default=None)

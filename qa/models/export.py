@@ -173,7 +173,7 @@ def verify(role: Role, source: Path, folder: Path) -> None:
     from qa.models.onnx_models import OnnxDecoder
     from qa.models.torch_decoder import TorchDecoder, Weights
 
-    ids = _sample(folder)[:24]
+    ids = _sample(folder)[: 24 if Card.load(folder).parameters > 5e8 else None]
     exported = OnnxDecoder(folder / GRAPH, Card.load(folder)).forward(ids, 0, len(ids))
     exact = TorchDecoder(Weights(source, "cpu", "auto")).forward(ids, 0, len(ids))
     if not np.median((exported - exact).std(axis=1) / exact.std(axis=1)) < _TOLERANCE:

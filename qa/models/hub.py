@@ -1,5 +1,6 @@
 """Finds a model's files: in a folder, in Hugging Face's cache, or by downloading them."""
 
+import io
 import json
 import logging
 from collections.abc import Iterable, Iterator
@@ -70,6 +71,8 @@ def _on_disk(name: str) -> Path | None:
 
     if Path(name).is_dir():
         return Path(name).resolve()
+    if name.startswith(("http://", "https://")):
+        raise ModelError("A model is named as maker/model, or by its folder. A server's address goes in --server.")
     if name.lower().endswith(".gguf"):
         raise ModelError(
             f"Candor does not run GGUF files. Serve {name} with llama-server, and name that with --server."
@@ -89,8 +92,8 @@ def _silent() -> type:
     from tqdm import tqdm
 
     class Silent(tqdm):  # type: ignore[misc]
-        def display(self, *_: object, **__: object) -> None:
-            return
+        def __init__(self, *arguments: object, **options: object) -> None:
+            super().__init__(*arguments, **options | {"file": io.StringIO()})
 
     return Silent
 

@@ -36,7 +36,7 @@ class OnnxEncoder:
     """Runs each text by itself, several at once: no padding is computed, and no result depends on a batch."""
 
     def __init__(self, graph: Path) -> None:
-        workers = min(cores(), 8)
+        self.graph, workers = graph, min(cores(), 8)
         self._session = open_session(graph, threads=cores() // workers)
         self._names = [each.name for each in self._session.get_inputs()]
         self._pool = ThreadPoolExecutor(workers)
@@ -61,7 +61,7 @@ class OnnxDecoder(Decoder):
     """
 
     def __init__(self, graph: Path, card: Card) -> None:
-        self._graph, self._packed = graph, False
+        self.graph, self._packed = graph, False
         self._open()
         inputs = [each for each in self._session.get_inputs() if each.name.startswith("past_key_values")]
         self._names = [each.name for each in inputs]
@@ -69,7 +69,7 @@ class OnnxDecoder(Decoder):
 
     def _open(self) -> None:
         threads = 0 if os.cpu_count() == cores() else cores()
-        self._session = open_session(self._graph, threads, packed=self._packed)
+        self._session = open_session(self.graph, threads, packed=self._packed)
         self._binding = self._session.io_binding()
 
     def settle(self) -> None:
@@ -97,7 +97,7 @@ class OnnxDecoder(Decoder):
 
     def open_with(self, ids: Sequence[int]) -> None:
         """Their keys and values are kept beside the graph, so that a new process need not compute them."""
-        file = self._graph.with_name(f"opening-{hashlib.sha256(repr(list(ids)).encode()).hexdigest()[:16]}.npy")
+        file = self.graph.with_name(f"opening-{hashlib.sha256(repr(list(ids)).encode()).hexdigest()[:16]}.npy")
         self._make_room(len(ids), keep=0)
         with suppress(OSError, ValueError, EOFError):
             self._cache[:, :, :, : len(ids)] = np.load(file, mmap_mode="r")

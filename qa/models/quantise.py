@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from qa.models.graphs import MICROSOFT, Writer, compute_last_logits_only, replace_node, take_bias, weight_products
 
 _LARGEST = 127
-_LARGEST_PAIR = 160
+_LARGEST_PAIR = 140
 """Without VNNI, x86 adds neighbouring products in 16 bits. Two weights that sum to 128 can never overflow that, and up
 to this sum it takes two neighbouring activations that are both near their peak, which turned ones next to never are."""
 _ZERO = 128

@@ -2,6 +2,7 @@
 
 import gradio as gr
 
+from ingest import language_advice
 from qa import CandorError
 from ui.page.controls import QUIETLY, failure, panel, script
 from ui.page.rendering import render
@@ -36,6 +37,7 @@ class DocumentsTab:
             "documents.html",
             documents=sorted(documents, key=lambda each: each.state == "ready"),
             most=_MOST_LISTED,
+            advice=language_advice(index, [each.document for each in documents[:_MOST_LISTED]]),
             filtered=bool(name),
             uploads=str(index.uploads),
             read_only=self._service.read_only,

@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 import threading
 from contextlib import closing
@@ -140,3 +141,26 @@ def test_a_users_own_files_in_the_index_folder_are_left_alone(tmp_path):
     report = add_documents(Index(tmp_path), tmp_path)
     assert (report.added, report.skipped) == ([str(tmp_path / "vectors-notes.txt")], [])
     assert (tmp_path / "vectors-notes.txt").read_text() == "Mine."
+
+
+def test_a_faiss_file_that_does_not_say_how_far_it_goes_is_replaced(index_of):
+    index = index_of(a="Otters swim.", b="Owls hoot.")
+    (file,) = index.path.glob("*.faiss")
+    _, embedding, _, checksum = file.name.split("-")
+    earlier = file.rename(index.path / f"vectors-{embedding}-{checksum}")
+    assert nearest(Index(index.path), "owls hoot") == ["b"]
+    assert not earlier.exists()
+
+
+def test_a_database_from_a_backup_does_not_use_a_later_faiss_file(index_of, tmp_path):
+    index = index_of(a="Otters swim.")
+    index.copy_to(backup := tmp_path / "backup")
+    for number in range(40):
+        add_text(index, f"later {number}", f"Eels glide {number}.")
+    index.remove("a")
+    for file in backup.glob("*.faiss"):
+        file.unlink()
+    for file in index.path.glob("*.faiss"):
+        shutil.copy(file, backup)
+    add_text(restored := Index(backup), "b", "\n\n".join(f"# Part {n}\n\nOwls hoot {n}." for n in range(50)))
+    assert nearest(restored, "otters swim") == ["a"]

@@ -1,5 +1,7 @@
 """The fast path against float32 transformers and sentence-transformers."""
 
+import shutil
+
 import numpy as np
 import pytest
 import torch
@@ -9,7 +11,9 @@ from sentence_transformers import SentenceTransformer
 import data
 from qa import LanguageModel, Models
 from qa.models import hub, prepare
-from qa.models.encoders import Embedder, Reader, Reranker
+from qa.models.card import Card
+from qa.models.encoders import Embedder, Entailer, Reader, Reranker
+from qa.models.onnx_models import OnnxDecoder
 from qa.settings import EMBEDDER
 
 TEXT = (data.HANDBOOK / "staff-handbook.md").read_text(encoding="utf-8")
@@ -26,7 +30,7 @@ def test_the_8_bit_generator_follows_float32(small_model, reference):
     exact = reference([token.id for token in tokens])[:-1]
     tops = [token.alternatives[0] for token in tokens[1:]]
     assert len(tokens) > 512, "long enough for the key-value buffers to grow"
-    assert np.mean([top.id == row.argmax() for top, row in zip(tops, exact, strict=True)]) >= 0.93
+    assert np.mean([top.id == row.argmax() for top, row in zip(tops, exact, strict=True)]) >= 0.95
     assert np.mean([abs(top.probability - row[top.id]) for top, row in zip(tops, exact, strict=True)]) <= 0.02
 
 
@@ -78,3 +82,36 @@ def test_a_model_that_cannot_be_exported_runs_in_transformers(tmp_path, monkeypa
     prompt = model.vocabulary.encode("one two one two")
     expected = tiny.generate(torch.tensor([prompt]), max_new_tokens=8, do_sample=False)[0, len(prompt) :]
     assert [token.id for token in model.generate("one two one two", raw=True, max_tokens=8).tokens] == expected.tolist()
+
+
+@pytest.mark.parametrize(("kind", "name"), [(Reranker, Models.reranker), (Entailer, Models.entailer)])
+def test_a_lean_8_bit_classifier_follows_transformers(kind, name):
+    pair = TEXT[:600], "The cooperative was founded in 1987."
+    inputs = transformers.AutoTokenizer.from_pretrained(hub.fetch(name))(*pair, return_tensors="pt")
+    exact = transformers.AutoModelForSequenceClassification.from_pretrained(hub.fetch(name))(**inputs).logits[0]
+    ours = kind.load(name)
+    assert ours._forward([ours._tokenizer.encode(*pair)])[0] == pytest.approx(exact.detach().numpy(), abs=0.5)
+
+
+def test_a_text_longer_than_the_window_is_counted_whole():
+    assert Embedder.load(EMBEDDER).count("word " * 2000) == 2000
+
+
+def test_a_kept_opening_and_settling_change_no_result_and_a_damaged_opening_is_made_again(small_model, tmp_path):
+    folder = prepare.prepare(small_model.name, "generator")
+    for name in ("model.onnx", "model.onnx.data"):
+        shutil.copy(folder / name, tmp_path)
+    ids = small_model.vocabulary.encode(TEXT)[:50]
+
+    def logits(*, settled=False):
+        decoder = OnnxDecoder(tmp_path / "model.onnx", Card.load(folder))
+        decoder.open_with(ids[:40])
+        if settled:
+            decoder.settle()
+        return decoder.forward(ids[40:], 40, 3).tolist()
+
+    computed, (file,) = logits(), tmp_path.glob("opening-*")
+    assert logits() == logits(settled=True) == computed
+    file.write_bytes(file.read_bytes()[:1000])
+    assert logits() == computed
+    assert file.stat().st_size > 1000

@@ -1,7 +1,7 @@
 """Downloads, against a hub that the tests stand up on loopback."""
 
+import json
 import os
-import socket
 import subprocess
 import sys
 import threading
@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from benchmarks.llama import free_port
 from qa.models import prepare
 from qa.settings import EMBEDDER
 
@@ -20,23 +21,40 @@ def candor(*arguments, **environment):
 
 @pytest.fixture
 def closed_hub():
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
-        yield f"http://127.0.0.1:{unused.getsockname()[1]}"
+    return f"http://127.0.0.1:{free_port()}"
 
 
 @pytest.fixture
 def empty_hub():
-    class NothingHere(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(404)
-            self.send_header("X-Error-Code", "RepoNotFound")
-            self.end_headers()
+    class Hub(BaseHTTPRequestHandler):
+        """Has one model, which is gated: its files are listed, and cannot be fetched."""
 
-    with HTTPServer(("127.0.0.1", 0), NothingHere) as server:
+        def do_GET(self):
+            listed, files = (
+                "/api/models/maker/gated" in self.path,
+                [{"path": "config.json", "rfilename": "config.json"}],
+            )
+            files[0] |= {"type": "file", "size": 9, "oid": "0" * 40}
+            body = files if "/tree/" in self.path else {"id": "maker/gated", "sha": "1" * 40, "siblings": files}
+            self.send_response(200 if listed else 401 if "gated" in self.path else 404)
+            self.send_header("X-Error-Code", "GatedRepo" if "gated" in self.path else "RepoNotFound")
+            self.end_headers()
+            if listed:
+                self.wfile.write(json.dumps(body).encode())
+
+        def do_HEAD(self):
+            self.do_GET()
+
+    with HTTPServer(("127.0.0.1", 0), Hub) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
+
+
+def test_a_gated_model_gets_one_message_on_how_to_get_access(tmp_path, empty_hub):
+    done = candor("next", "Hi", "--model", "maker/gated", HF_ENDPOINT=empty_hub, HF_HUB_CACHE=str(tmp_path))
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "Ask for access at https://huggingface.co/maker/gated" in done.stderr
 
 
 def test_no_network_on_the_first_run_gets_one_message(tmp_path, closed_hub):
