@@ -11,6 +11,11 @@ _LONGEST_HEADING = 100
 _LONGEST_TITLE = 300
 _CLOSED = re.compile(r"[.,;:!…。，；：！、][\"'”’»)\]」』）]*$|[?？][\"”’»」』]$|[{}\\=]$")
 _ITEM_OR_CODE = re.compile(r"\s{4}|\t|\s*(?:[-*•+>$]|>>>)\s")
+_RECORD = re.compile(
+    r"://|\w@\w|\b(?=[a-z]*\d)[a-z\d]{16}|\w: .* [A-Z]\w+: "
+    r"|^(?i:authors?|by|date|from|to|cc|source|doi|isbn|url|licen[cs]e|keywords|version|abstract): "
+)
+"""An address, an identifier or a field about the document. As a heading it would lead every passage below it."""
 _UNDERLINE = re.compile(r"([=\-~*^])\1{2,}")
 
 
@@ -40,4 +45,4 @@ def is_heading(line: str, level: int = 2) -> bool:
     text = line.strip()
     if len(text) > (_LONGEST_TITLE if level == 1 else _LONGEST_HEADING) or (level > 1 and _ITEM_OR_CODE.match(line)):
         return False
-    return any(map(str.isalpha, text)) and not _CLOSED.search(text)
+    return any(map(str.isalpha, text)) and not (_CLOSED.search(text) or _RECORD.search(text))

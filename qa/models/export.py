@@ -100,6 +100,8 @@ def export(role: Role, source: Path, folder: Path) -> None:
         # Building straight to 8 bits takes 14 GB for the default model; to float32, a quarter of that.
         sys.argv = ["builder", "-i", str(source), "-o", str(target.parent), "-c", str(target.parent / "scratch")]
         sys.argv += ["-p", "fp32", "-e", "cpu", "--extra_options", "shared_embeddings=false", "hf_token=false"]
+        # A cache that keeps only a sliding window could not be wound back to the start of a prompt.
+        sys.argv.append("windowed_kv_cache=false")
         runpy.run_module("onnxruntime_genai.models.builder", run_name="__main__")
         return
 

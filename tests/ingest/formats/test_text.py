@@ -72,3 +72,19 @@ def test_rst_has_headings_code_and_tables_but_no_metadata(reading):
 def test_source_code_is_cited_by_line_and_keeps_a_function_whole(reading):
     result = reading("a.py", "import os\n\n\ndef f():\n    a = 1\n\n    return a\n")
     assert result.texts("code", place="line 4") == ["def f():\n    a = 1\n\n    return a"]
+
+
+@pytest.mark.parametrize(
+    ("line", "is_heading"),
+    [
+        ("https://example.org/report", False),
+        ("Checksum f13c88733ea45be9e923a282", False),
+        ("Author: Ada Roe", False),
+        ("Room: 4 Floor: 2", False),
+        ("Chapter 2: The crossing", True),
+        ("Internationalisation", True),
+    ],
+)
+def test_an_address_or_a_field_is_no_heading(line, is_heading):
+    kinds = [block.kind for block in plain.parse(f"Title\n\n{line}\n\nText.").blocks]
+    assert (kinds[1] == "heading") == is_heading

@@ -50,8 +50,7 @@ def test_a_folder_is_prepared_and_follows_transformers(kind, tmp_path, monkeypat
     monkeypatch.setenv("CANDOR_CACHE", str(tmp_path / "cache"))
     exact = checkpoint(tmp_path / kind, kind)
     model = LanguageModel.load(str(tmp_path / kind))
-    assert kind.startswith("gemma") or prepare.graph_in(prepare.prepare(model.name, "generator"))
-    print(kind, prepare.graph_in(prepare.prepare(model.name, "generator")))
+    assert kind == "gemma3" or prepare.graph_in(prepare.prepare(model.name, "generator"))
     tokens = [*model.score(TEXT).tokens, *model.generate(TEXT, raw=True, max_tokens=12).tokens]
     ids = [each.id for each in tokens]
     wanted = torch.tensor(exact(ids)).log_softmax(-1)[range(len(ids) - 1), ids[1:]].numpy()
