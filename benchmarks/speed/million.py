@@ -10,6 +10,7 @@ from typing import Any
 from unittest.mock import patch
 
 import faiss
+import numpy as np
 
 from benchmarks.processes import CANDOR, seconds_of
 from benchmarks.sets import CORE, Sets, show
@@ -19,7 +20,7 @@ from qa import Answerer, Index
 from qa.index import keywords
 from qa.index.vectors import Vectors
 
-_FILTERS = {"no filter": None, "a tenth": "/made/3/*", "ten documents": "/made/?/12?.txt"}
+_FILTERS = {"a tenth": "/made/3/*", "ten documents": "/made/?/12?.txt"}
 
 
 def _each(search: Callable[[Any], Sequence[int]], queries: Sequence[Any]) -> tuple[list[set[int]], float]:
@@ -49,8 +50,7 @@ def _vector_search(index: Index, questions: Sequence[str]) -> None:
         flat.add_with_ids(*index.store.vectors(ids[start : start + 50_000].tolist())[::-1])
     vectors = Vectors(index.path, index.store)
 
-    def compare(name: str, only: str | None) -> None:
-        among = None if only is None else index.store.text_ids(index.select(only) or [])
+    def compare(name: str, among: Any) -> None:
         parameters = faiss.SearchParameters()
         parameters.sel = selector = None if among is None else faiss.IDSelectorBatch(among)  # noqa: F841 - kept alive
         _compare(
@@ -60,8 +60,10 @@ def _vector_search(index: Index, questions: Sequence[str]) -> None:
             queries,
         )
 
+    compare("no filter", None)
     for name, only in _FILTERS.items():
-        compare(name, only)
+        compare(name, index.store.text_ids(index.select(only) or []))
+    compare("a tenth on one subject", np.sort(flat.search(queries[len(queries) // 4][None], len(ids) // 10)[1][0]))
     size = sum(file.stat().st_size for file in index.path.glob("*.faiss"))
     show(
         "million, memory",

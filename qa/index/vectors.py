@@ -18,7 +18,10 @@ _SCANNED_SHARE = 1 / 16
 _SCANNED_AT_LEAST = 20_000
 _MOST_OUTSIDE_FILE = 2000
 """Newer texts than the file's are read from SQLite, so that adding a document does not rewrite the file."""
-_READ_DIRECTLY = 500
+_READ_DIRECTLY = 2000
+"""The texts of a filter this small are all compared, and kept for the next query."""
+_CLEAR_LEAD = 0.18
+"""In cosine similarity."""
 _LOADED_AT_ONCE = 8192
 
 
@@ -31,12 +34,16 @@ class Vectors:
         self._older: Any = None
         self._newer: Any = None
         self._last = 0
+        self._few: tuple[object, list[Stored]] = None, []
 
     def search(self, vector: NDArray[np.float32], count: int, among: NDArray[np.int64] | None) -> list[int]:
-        """The ids of the nearest texts, nearest first."""
+        """The ids of the nearest texts, nearest first. `among` is in rising order."""
         with self._store.database.transaction():
             if among is not None and len(among) <= _READ_DIRECTLY:
-                return _nearest(vector, [self._store.vectors(among.tolist())], count)
+                (known, stored), asked = self._few, (self._store.database.get("embedding"), among.tobytes())
+                if known != asked:
+                    self._few = asked, (stored := [self._store.vectors(among.tolist())])
+                return _nearest(vector, stored, count)
             with self._lock:
                 self._catch_up()
                 shortlists = [self._living(each, vector, count, among) for each in (self._older, self._newer) if each]
@@ -118,13 +125,11 @@ class Vectors:
 
 
 def _nearest(vector: NDArray[np.float32], shortlists: list[Stored], count: int) -> list[int]:
-    scored = [
-        pair
-        for ids, rows in shortlists
-        if len(ids)
-        for pair in zip((-rows @ vector).tolist(), ids.tolist(), strict=True)
-    ]
-    return [text_id for _, text_id in sorted(scored)[:count]]
+    if not (found := [each for each in shortlists if len(each[0])]):
+        return []
+    ids, scores = np.concatenate([ids for ids, _ in found]), np.concatenate([rows @ vector for _, rows in found])
+    nearest: list[int] = ids[np.argsort(-scores, kind="stable")[:count]].tolist()
+    return nearest
 
 
 def _clusters_for(texts: int) -> int:
@@ -139,13 +144,10 @@ def _shortlist(
     clusters = getattr(index, "nlist", 0)
     parameters: Any = faiss.SearchParametersIVF() if clusters else faiss.SearchParameters()
     if clusters:
-        # With a filter, more clusters are opened, so that as many vectors pass it as would be scanned without.
-        scanned = max(_SCANNED_AT_LEAST, 2 * count, index.ntotal * _SCANNED_SHARE)
-        parameters.nprobe = min(
-            clusters, math.ceil(clusters * scanned / (index.ntotal if among is None else len(among)))
-        )
+        scanned = max(_SCANNED_AT_LEAST, 20 * count, index.ntotal * _SCANNED_SHARE)
+        parameters.nprobe = min(clusters, math.ceil(clusters * scanned / index.ntotal))
     if among is not None:
-        chosen = np.zeros(among.max() + 1, dtype=bool)
+        chosen = np.zeros(among[-1] + 1, dtype=bool)
         chosen[among] = True
         bits = np.packbits(chosen, bitorder="little")
         parameters.sel = selector = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))  # noqa: F841 - kept alive
@@ -153,7 +155,13 @@ def _shortlist(
     threads = faiss.omp_get_max_threads()
     faiss.omp_set_num_threads(1)
     try:
-        ids: NDArray[np.int64] = index.search(vector[None], count, params=parameters)[1][0]
+        (scores,), (ids,) = index.search(vector[None], count, params=parameters)
+        # The documents of a filter may lie in clusters far from the query. What was found then hardly beats those.
+        if clusters and among is not None:
+            unopened = index.quantizer.search(vector[None], parameters.nprobe)[0][0, -1]
+            if scores[-1] < unopened + _CLEAR_LEAD:
+                parameters.nprobe = clusters
+                (ids,) = index.search(vector[None], count, params=parameters)[1]
     finally:
         faiss.omp_set_num_threads(threads)
     return np.asarray(ids[ids != -1])
