@@ -62,7 +62,9 @@ def calibrate(answerer: Answerer, questions: Iterable[Labelled] = ()) -> dict[st
         if answerer.evidence == "wide":
             parts["polarity"] = start.parts["polarity"]
     for route in used:
-        parts |= fit_route(route, [each for each in observations if each.route == route], stiffness=15, priors=parts)
+        fitted = fit_route(route, [each for each in observations if each.route == route], stiffness=15, priors=parts)
+        # A variant that these signals do not call for would otherwise stand in for the new fit.
+        parts = {name: part for name, part in parts.items() if not name.startswith(f"{route}.")} | fitted
     try:
         Calibration(models, parts).save(folder / FILE)
     except OSError as error:

@@ -17,10 +17,6 @@ _SETTINGS = ("top_logprobs", "logprobs", "max_tokens", "temperature", "top_p", "
 class RefusedError(ModelError):
     """The server understood a request and would not carry it out."""
 
-    def __init__(self, message: str, status: int) -> None:
-        super().__init__(message)
-        self.status = status
-
 
 class Connection:
     def __init__(self, server: Server) -> None:
@@ -35,7 +31,8 @@ class Connection:
         )
         if not server.is_openai:
             self._client.organization = self._client.project = None
-        self._rejected: set[str] = set()
+        self._rejected: dict[bool, set[str]] = {True: set(), False: set()}
+        """The defaults that the server has rejected, for chats and for raw text."""
 
     def models(self) -> list[dict[str, Any]]:
         """What the server says of its models. Empty if it does not list them."""
@@ -52,15 +49,13 @@ class Connection:
                 yield from (part.to_dict(warnings=False).get("choices") or [])[:1]
 
     def _open(self, body: Mapping[str, Any], chosen: Collection[str]) -> Any:
-        """A setting that the server rejects is left out from then on, unless it is among those that the user chose."""
-        route: Any = self._client.chat.completions if "messages" in body else self._client.completions
+        """A default that the server rejects is left out from then on. A setting that the user chose never is."""
+        is_chat = "messages" in body
+        route: Any = self._client.chat.completions if is_chat else self._client.completions
         while True:
-            if refused := self._rejected.intersection(chosen):
-                raise InputError(
-                    f"The server at {self._server.url} does not take {min(refused)}. Leave that setting out."
-                )
-            sent = {name: value for name, value in body.items() if name not in self._rejected}
-            if "max_tokens" in self._rejected:
+            rejected = self._rejected[is_chat].difference(chosen)
+            sent = {name: value for name, value in body.items() if name not in rejected}
+            if "max_tokens" in rejected:
                 sent["max_completion_tokens"] = body["max_tokens"]
             required = {name: sent.pop(name) for name in ("model", "messages", "prompt") if name in sent}
             try:
@@ -71,7 +66,9 @@ class Connection:
                 # A prompt that is too long is often blamed on max_tokens.
                 if not named or (named[0] == "max_tokens" and "max_completion_tokens" not in str(error)):
                     raise
-                self._rejected |= {"logprobs", "top_logprobs"} if named[0] == "logprobs" else {named[0]}
+                if named[0] in chosen:
+                    raise InputError(f"The server does not take this {named[0]}. {error}") from None
+                self._rejected[is_chat] |= {"logprobs", "top_logprobs"} if named[0] == "logprobs" else {named[0]}
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -93,7 +90,7 @@ class Connection:
                 raise ModelError(f"{server} redirects elsewhere. Name the address that it leads to.") from None
             message = f"{server} answered {error.status_code}: {self._said(error)}"
             refused = error.status_code < 500 or error.status_code == 501
-            raise (RefusedError(message, error.status_code) if refused else ModelError(message)) from None
+            raise (RefusedError if refused else ModelError)(message) from None
         except openai.APIError as error:
             raise ModelError(f"{server} reported a fault: {self._said(error)}") from None
         except (ValueError, AttributeError) as error:

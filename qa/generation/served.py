@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Generator, Sequence
+from pathlib import PurePath
 from typing import Any, NoReturn
 
 from qa.errors import InputError, ModelError
@@ -36,7 +37,7 @@ class ServedModel(LanguageModel):
             raise InputError(f"Say with --model which model of the server at {server.url} to use.{offered}")
         self.name = name or next(iter(listed))
         self._is_llama_cpp = any(each.get("owned_by") == "llamacpp" for each in listed.values())
-        if self._is_llama_cpp and self.name not in listed and not _has_alias(listed.values(), self.name):
+        if self._is_llama_cpp and not any(self.name in _names_of(each) for each in listed.values()):
             # It would answer with the model that it has, whatever the name.
             raise InputError(f"The server at {server.url} has {', '.join(listed)}, and no model {self.name!r}.")
         self._takes_top_k = any(each.get("owned_by") in _TAKE_TOP_K for each in listed.values())
@@ -127,7 +128,9 @@ class ServedModel(LanguageModel):
             body["samplers"] = ["top_p", "top_k", "temperature"]
         if self._takes_top_k and "messages" in body:
             body["chat_template_kwargs"] = {"enable_thinking": False}
-        return read_reply(self._connection.stream(body, _chosen(sampling)), listed)
+        return read_reply(
+            self._connection.stream(body, _chosen(sampling) + ["logprobs"] * (listed != ALTERNATIVES)), listed
+        )
 
     def _refuse(self, what: str) -> NoReturn:
         raise InputError(f"The server at {self.server.url} cannot {what}. Use a local model for that.")
@@ -153,8 +156,10 @@ def _bare(text: str) -> str:
     return re.sub(r"[\W_]+", " ", text).strip().lower()
 
 
-def _has_alias(models: Any, name: str) -> bool:
-    return any(name in (each.get("aliases") or ()) for each in models)
+def _names_of(model: dict[str, Any]) -> list[str]:
+    """llama.cpp names a model by its file, unless it is given an alias."""
+    file = PurePath(str(model.get("id")))
+    return [str(model.get("id")), file.name, file.stem, *(model.get("aliases") or ())]
 
 
 def _size_in(name: str) -> float | None:

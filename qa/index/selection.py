@@ -20,9 +20,13 @@ def matches(path: str, pattern: str) -> bool:
 def select(paths: Sequence[str], patterns: Iterable[str]) -> list[str]:
     """The paths that any pattern names. A pattern may also be a path from the working folder, or a folder."""
     chosen: dict[str, None] = {}
+    known = set(paths)
     for pattern in patterns:
         if not isinstance(pattern, str) or not pattern.strip() or storable(pattern) != pattern:
             raise InputError(f"A document must be named by a path or a glob, not {pattern!r}.")
+        if pattern in known and Path(pattern).is_absolute():
+            chosen[pattern] = None
+            continue
         literal = [path for path in paths if path == pattern or path.endswith(os.sep + pattern)]
         found = literal or [path for path in paths if matches(path, pattern)]
         if not found:

@@ -3,13 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from qa import Answer, Answerer, CandorError, Sampling, StoreError, Token
+from qa import Answer, Answerer, CandorError, LanguageModel, Sampling, StoreError, Token
 from qa.confidence.calibration import FILE, Calibration
 from qa.evaluation import Outcome, add_mark, calibrate, figures
 from qa.evaluation.fitting import fit_logistic
 from qa.evaluation.judging import is_right
 from qa.evaluation.marks import read_marks
 from tests.scripted import saying
+from tests.servers import reply
 
 
 def outcome(text, confidence, labelled, flag="ok"):
@@ -88,6 +89,16 @@ def test_marks_refit_the_calibration_that_the_index_keeps(asked):
     again = answerer.ask(answer.question)
     assert (answer.calibrated, again.calibrated) == (False, True)
     assert again.confidence == pytest.approx(0.25, abs=0.1)
+
+
+def test_a_calibration_counts_also_for_a_server_that_gives_no_probabilities(index_of, mock_server):
+    model = LanguageModel.load(server=mock_server(lambda _: reply("In 1932.")).url)
+    answerer = Answerer(index_of(note="The bridge was opened in 1932."), model, caution=0)
+    answer = answerer.ask("When was the bridge opened?")
+    for number in range(40):
+        add_mark(answerer.index.path, replace(answer, question=f"{number}?"), right=number < 10)
+    calibrate(answerer)
+    assert answerer.ask(answer.question).confidence == pytest.approx(0.25, abs=0.1)
 
 
 def test_a_later_mark_replaces_an_earlier_one(asked):

@@ -121,3 +121,14 @@ def test_a_bad_address_is_refused_without_being_repeated(url):
     with pytest.raises(InputError) as raised:
         Server(url)
     assert "secret" not in str(raised.value)
+
+
+def test_one_refused_value_does_not_change_later_requests(mock_server):
+    server = mock_server(
+        lambda body: (400, "temperature is at most 1") if body.get("temperature", 1) > 1 else reply("Hi")
+    )
+    model = model_on(server)
+    with pytest.raises(InputError, match="temperature is at most 1"):
+        model.generate("Hello", sampling=Sampling(1.5))
+    model.generate("Hello")
+    assert server.bodies[-1]["temperature"] == 0
