@@ -1,5 +1,6 @@
 """Writes the answer to a question from its evidence: in the generator's words, or in the documents' own."""
 
+import re
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -91,7 +92,8 @@ class Writer:
         return kept < 0.85 and not (self.question.offers_choice or overrules)
 
     def _generate(self, opening: Sequence[int]) -> Drafting:
-        sources = [" ".join(each.text.split()) for each in self.evidence.excerpts[::-1]]
+        sources = [_likely_sentence(self.question, self.evidence.proposal)] if self.evidence.proposal else []
+        sources += [" ".join(each.text.split()) for each in self.evidence.excerpts[::-1]]
         sources += [f" {text}." for text in (self.evidence.proposal, self.question.text.rstrip("?"))]
         limit = self.max_tokens or MAX_TOKENS + len(opening)
         writing = self.model.write(self.prompt, self.sampling, limit, opening=opening, sources=sources)
@@ -130,6 +132,13 @@ def _without_bold(writing: Writing) -> Writing:
             return finish
         if text := token.text.replace("**", ""):
             yield replace(token, text=text)
+
+
+def _likely_sentence(question: Question, answer: str) -> str:
+    """A first guess at the reply, to draft from: "What is the fee?" tends to get "The fee is ..."."""
+    asked = re.match(r"(?i)\w+ (?:is|are|was|were|do|does|did) (.+?)\?*$", question.text)
+    sentence = f"{asked[1]} is {answer}." if asked else answer
+    return sentence[0].upper() + sentence[1:]
 
 
 def _spellings(text: str) -> set[str]:

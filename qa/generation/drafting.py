@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-_LONGEST_MATCH = 8
+_DRAFTED = (3, 7, 7, 7, 11, 11, 11, 15)
+"""Tokens, by the length of the match. A wrong one costs about a seventh of what a right one saves."""
 
 
 def draft(written: Sequence[int], sources: Sequence[Sequence[int]]) -> list[int]:
@@ -11,17 +12,17 @@ def draft(written: Sequence[int], sources: Sequence[Sequence[int]]) -> list[int]
     Longer matches earn longer drafts. Before anything is written, the guess is the start of the first source.
     """
     if not written:
-        return list(sources[0][:6]) if sources else []
+        return list(sources[0][:4]) if sources else []
     best: list[int] = []
     longest = 0
     for source in (*sources, written):
         # A model repeats its own phrases too, but one token in common is then too weak a sign to pay for a draft.
         longest = max(longest, int(source is written))
         for end in range(1, len(source)):
-            limit = min(end, len(written), _LONGEST_MATCH)
+            limit = min(end, len(written), len(_DRAFTED))
             length = 0
             while length < limit and source[end - 1 - length] == written[-1 - length]:
                 length += 1
             if length > longest:
-                longest, best = length, list(source[end : end + 1 + 2 * length])
+                longest, best = length, list(source[end : end + _DRAFTED[length - 1]])
     return best
