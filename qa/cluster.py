@@ -2,9 +2,10 @@
 
 import logging
 import socket
+import sys
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -70,7 +71,9 @@ class Cluster:
 
     def close(self) -> None:
         if self._joined:
-            self.ray.shutdown()
+            # Ray prints the news that it had held back.
+            with redirect_stdout(sys.stderr):
+                self.ray.shutdown()
 
 
 def _require_listener(address: str) -> None:
