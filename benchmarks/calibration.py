@@ -106,6 +106,9 @@ def fit(sets: Sets, preset: str, without: Collection[str] = ()) -> Calibration:
             rows = [each for found in on_route.values() for each in found]
         if route == "foreign" and PRESETS[preset].polyglot:
             rows = [each for each in rows if "reader_margin" in each.signals]
+        elif route == "foreign":
+            # What shared words say differs too much from one script to another, so only the share right is fitted.
+            rows = [replace(each, signals={}) for each in rows]
         if route == "verdict":
             parts["polarity.independent"], _ = _decide(rows, POLARITY - {"yes_odds"})
             parts["polarity"], rows = _decide(rows, POLARITY)
