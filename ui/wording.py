@@ -58,7 +58,7 @@ def where(source: Citation | Passage, *, full_path: bool = False) -> str:
 
 def percent(chance: float | None) -> str:
     if chance is None:
-        return "unknown"
+        return "n/a"
     if 0 < chance < 0.001:
         return "<0.1%" if chance < 1e-6 else f"{chance:.4%}"
     return f"{chance:.1%}"
