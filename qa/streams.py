@@ -24,12 +24,25 @@ def then_result(stream: Generator[Item, None, Result]) -> Iterator[Item | Result
     yield result
 
 
-def recorded(stream: Generator[Item, None, Result], items: list[Item]) -> Generator[Item, None, Result]:
-    """Passes a stream on, and appends what it yields to `items`."""
+def mapped(
+    stream: Generator[Item, None, Result], change: Callable[[Item], Item | None]
+) -> Generator[Item, None, Result]:
+    """Passes a stream on with each item changed, or left out where that gives None, and returns its result."""
     while True:
         try:
-            items.append(next(stream))
+            item = change(next(stream))
         except StopIteration as stop:
             result: Result = stop.value
             return result
-        yield items[-1]
+        if item is not None:
+            yield item
+
+
+def recorded(stream: Generator[Item, None, Result], items: list[Item]) -> Generator[Item, None, Result]:
+    """Passes a stream on, and appends what it yields to `items`."""
+
+    def record(item: Item) -> Item:
+        items.append(item)
+        return item
+
+    return mapped(stream, record)

@@ -16,7 +16,7 @@ from qa.generation.tokens import Finish, Token
 from qa.models.encoders import Entailer
 from qa.question import Question
 from qa.settings import Width
-from qa.streams import finished, recorded
+from qa.streams import finished, mapped, recorded
 from qa.text import WORD, is_content, share
 
 MAX_TOKENS = 96
@@ -97,7 +97,7 @@ class Writer:
         sources += [f" {text}." for text in (self.evidence.proposal, self.question.text.rstrip("?"))]
         limit = self.max_tokens or MAX_TOKENS + len(opening)
         writing = self.model.write(self.prompt, self.sampling, limit, opening=opening, sources=sources)
-        draft = yield from self._draft(_without_bold(writing) if self.model.server else writing, quoted=False)
+        draft = yield from self._draft(mapped(writing, _without_bold) if self.model.server else writing, quoted=False)
         return replace(draft, signals=written_signals(draft.tokens, draft.words, draft.evidence, self.entailer))
 
     def _quote(self, text: str) -> Drafting:
@@ -122,16 +122,10 @@ class Writer:
         return replace(draft, signals=signals | {"decided": abs(lean)})
 
 
-def _without_bold(writing: Writing) -> Writing:
+def _without_bold(token: Token) -> Token | None:
     """Hosted models write Markdown, and often put the answer in bold as the prompt does."""
-    while True:
-        try:
-            token = next(writing)
-        except StopIteration as stop:
-            finish: Finish = stop.value
-            return finish
-        if text := token.text.replace("**", ""):
-            yield replace(token, text=text)
+    text = token.text.replace("**", "")
+    return replace(token, text=text) if text else None
 
 
 def _likely_sentence(question: Question, answer: str) -> str:
