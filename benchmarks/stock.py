@@ -66,7 +66,7 @@ def _text_of(file: Path) -> str:
 
 
 class Generator:
-    def __init__(self, dtype: str, name: str = "HuggingFaceTB/SmolLM2-1.7B-Instruct") -> None:
+    def __init__(self, dtype: str, name: str = "HuggingFaceTB/SmolLM3-3B") -> None:
         self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name)
         kind: Any = (
             transformers.AutoModelForCausalLM if self._tokenizer.chat_template else transformers.AutoModelForSeq2SeqLM
@@ -76,7 +76,9 @@ class Generator:
     def reply(self, prompt: str, max_tokens: int = 48) -> Reply:
         if self._tokenizer.chat_template:
             message = {"role": "user", "content": prompt}
-            inputs = self._tokenizer.apply_chat_template([message], add_generation_prompt=True, return_tensors="pt")
+            inputs = self._tokenizer.apply_chat_template(
+                [message], add_generation_prompt=True, enable_thinking=False, return_tensors="pt"
+            )
         else:
             inputs = self._tokenizer(prompt, return_tensors="pt")
         times: list[float] = []
@@ -92,7 +94,7 @@ class Generator:
 if __name__ == "__main__":
     search = Search()
     if sys.argv[1] == "ingest":
-        search.ingest(sorted(Path(sys.argv[2]).iterdir()))
+        search.ingest(sorted(each for each in Path(sys.argv[2]).rglob("*") if each.is_file()))
         search.save(Path(sys.argv[3]))
     else:
         search.load(Path(sys.argv[2]))

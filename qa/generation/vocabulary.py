@@ -15,6 +15,8 @@ from qa.generation.prompts import Message
 from qa.models.card import Card
 
 _PLAIN_TEMPLATE = "{% for message in messages %}{{ message.content }}\n{{ '\n' if message.role != 'user' }}{% endfor %}"
+_OVERRIDE = "/system_override"
+"""Keeps SmolLM3's template from adding a header with today's date, which would make answers differ by the day."""
 
 
 class Vocabulary:
@@ -48,6 +50,8 @@ class Vocabulary:
     def render(self, messages: Sequence[Message]) -> str:
         """The prompt for a chat. An invisible mark breaks up any special token that the messages spell."""
         safe = [(role, self._special.sub(lambda m: f"{m[0][0]}\u200b{m[0][1:]}", text)) for role, text in messages]
+        if _OVERRIDE in (self._card.chat_template or ""):
+            safe = [(role, f"{text} {_OVERRIDE}" if role == "system" else text) for role, text in safe]
         try:
             return self._render(safe if self._has_system_role else _without_system_role(safe))
         except TemplateError as error:

@@ -3,13 +3,15 @@
 Each runs in a process of its own, so that the memory of one is free before the next begins.
 """
 
-import runpy
+import gc
 import sys
 from pathlib import Path
 from typing import cast
 
+from qa.models.building import build_generator
 from qa.models.card import Card, Role
 from qa.models.describing import describe
+from qa.models.memory import keep_paged_out
 
 FLOAT_GRAPH = Path("float32", "model.onnx")
 GRAPH = "model.onnx"
@@ -20,12 +22,7 @@ def export(role: Role, source: Path, folder: Path) -> None:
     target = folder / FLOAT_GRAPH
     target.parent.mkdir()
     if role == "generator":
-        # Building straight to 8 bits takes 14 GB for the default model; to float32, a quarter of that.
-        sys.argv = ["builder", "-i", str(source), "-o", str(target.parent), "-c", str(target.parent / "scratch")]
-        sys.argv += ["-p", "fp32", "-e", "cpu", "--extra_options", "shared_embeddings=false", "hf_token=false"]
-        # A cache that keeps only a sliding window could not be wound back to the start of a prompt.
-        sys.argv.append("windowed_kv_cache=false")
-        runpy.run_module("onnxruntime_genai.models.builder", run_name="__main__")
+        build_generator(source, target.parent)
         return
 
     import torch
@@ -55,8 +52,11 @@ def compress(role: Role, source: Path, folder: Path) -> None:
 
     if role == "generator":
         quantise_generator(folder / FLOAT_GRAPH, folder / GRAPH, None)
+        # A graph refers to itself, so only the collector frees its weights.
+        gc.collect()
         strengths = channel_strengths(folder / GRAPH)
         quantise_generator(folder / FLOAT_GRAPH, folder / GRAPH, strengths)
+        gc.collect()
     else:
         quantise_encoder(folder / FLOAT_GRAPH, folder / GRAPH)
     open_session(folder / GRAPH, threads=1, packed=False)
@@ -72,4 +72,5 @@ def verify(role: Role, source: Path, folder: Path) -> None:
 
 if __name__ == "__main__":
     step = {"describe": describe, "export": export, "compress": compress, "verify": verify}[sys.argv[1]]
+    keep_paged_out(Path(sys.argv[3]))
     step(cast(Role, sys.argv[2]), Path(sys.argv[3]), Path(sys.argv[4]))

@@ -22,7 +22,7 @@ class Writer:
 
     def constant(self, array: NDArray[np.generic] | np.generic) -> ir.Value:
         name = self._name()
-        value = ir.Value(name=name, const_value=ir.tensor(np.array(array, order="C"), name=name))
+        value = ir.Value(name=name, const_value=ir.tensor(np.asarray(array, order="C"), name=name))
         self._graph.register_initializer(value)
         return value
 

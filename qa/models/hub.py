@@ -19,17 +19,24 @@ _UNWANTED = ["onnx/*", "openvino/*", "runs/*", "original/*"]
 
 def download_sizes(names: Iterable[str]) -> dict[str, int]:
     """The bytes that each of these models still needs, if any."""
+    missing = (name for name in dict.fromkeys(names) if not _on_disk(name))
+    return {name: sum(file.file_size or 0 for file in _listing(name) if file.will_download) for name in missing}
+
+
+def weights_size(name: str) -> int:
+    """In bytes, without fetching them."""
+    if folder := _on_disk(name):
+        return sum(file.stat().st_size for file in folder.glob("*.safetensors"))
+    return sum(file.file_size or 0 for file in _listing(name) if file.filename.endswith(".safetensors"))
+
+
+def _listing(name: str) -> list[Any]:
     import huggingface_hub
 
-    sizes = {}
-    for name in dict.fromkeys(names):
-        if not _on_disk(name):
-            with _explained(name):
-                files = huggingface_hub.snapshot_download(
-                    name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, dry_run=True, tqdm_class=_silent()
-                )
-            sizes[name] = sum(file.file_size or 0 for file in files if file.will_download)
-    return sizes
+    with _explained(name):
+        return huggingface_hub.snapshot_download(
+            name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, dry_run=True, tqdm_class=_silent()
+        )
 
 
 def announce(sizes: dict[str, int]) -> None:

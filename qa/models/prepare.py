@@ -22,6 +22,7 @@ from qa.models import hub
 from qa.models.card import SPAN_HEAD, Role
 from qa.models.export import FLOAT_GRAPH, GRAPH
 from qa.models.kinds import require_causal
+from qa.models.memory import require_memory
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +71,10 @@ def prepare_all(models: Iterable[tuple[str, Role]]) -> None:
     sizes = hub.download_sizes(name for name, _ in missing)
     for name, role in missing:
         if role == "generator":
-            require_causal(name, hub.configuration(name))
+            require_causal(name, config := hub.configuration(name))
+            if device() == "onnx":
+                width = 4 if "float32" in (config.get("dtype"), config.get("torch_dtype")) else 2
+                require_memory(name, hub.weights_size(name) / width)
     hub.announce(sizes)
     for name, role in missing:
         _prepare(name, role)

@@ -21,6 +21,8 @@ _LARGEST_PAIR = 140
 to this sum it takes two neighbouring activations that are both near their peak, which turned ones next to never are."""
 _ZERO = 128
 _ENCODER_BLOCK = 32
+_OUTPUTS_AT_ONCE = 1024
+"""The output layer alone can be a gigabyte, and turning it takes several copies."""
 
 Channels = NDArray[np.float32]
 Rotation = tuple[NDArray[np.float32], NDArray[np.float32]]
@@ -120,16 +122,18 @@ def _quantise_weight(
     writer: Writer, tensor: ir.TensorProtocol, rotation: Rotation, largest_pair: int, gains: Channels
 ) -> tuple[ir.Value, ir.Value]:
     """The turned weights as integers, and each output's scale."""
-    weight, (left, right) = tensor.numpy() / gains[:, None], rotation
-    turned = right @ (left @ weight.reshape(len(left), -1)).reshape(len(left), len(right), -1)
-    turned = turned.reshape(weight.shape)
-    del weight
+    whole, (left, right) = tensor.numpy(), rotation
+    integers, scales = np.empty(whole.shape, np.int8), np.empty(whole.shape[1], np.float32)
+    for start in range(0, len(scales), _OUTPUTS_AT_ONCE):
+        part = slice(start, start + _OUTPUTS_AT_ONCE)
+        weight = whole[:, part] / gains[:, None]
+        turned = right @ (left @ weight.reshape(len(left), -1)).reshape(len(left), len(right), -1)
+        turned = turned.reshape(weight.shape)
+        bounds = (turned, _LARGEST), (turned[: len(turned) - 1 : 2] + turned[1::2], largest_pair)
+        steps = [np.maximum(each.max(axis=0), -each.min(axis=0)) / bound for each, bound in bounds]
+        scales[part] = np.maximum(np.maximum(*steps), 1e-14)
+        integers[:, part] = np.rint(turned / scales[part])
+    del whole
     if isinstance(tensor, ir.ExternalTensor):
         tensor.release()
-    pairs = turned[: len(turned) - 1 : 2] + turned[1::2]
-    bounds = (turned, _LARGEST), (pairs, largest_pair)
-    steps = [np.maximum(part.max(axis=0), -part.min(axis=0)) / bound for part, bound in bounds]
-    scales = np.maximum(np.maximum(*steps), 1e-14)
-    del pairs, bounds
-    turned /= scales
-    return writer.constant(np.rint(turned, out=turned).astype(np.int8)), writer.constant(scales.astype(np.float32))
+    return writer.constant(integers), writer.constant(scales)
