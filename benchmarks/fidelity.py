@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.sets import show
+from qa.config import GENERATOR
 from qa.generation.local import load_local
 from qa.models import hub
 from qa.models.card import Card
@@ -21,7 +22,6 @@ from qa.models.export import GRAPH
 from qa.models.onnx_models import OnnxDecoder
 from qa.models.prepare import prepare
 from qa.models.torch_decoder import TorchDecoder, Weights
-from qa.settings import GENERATOR
 
 
 def main() -> None:
@@ -41,7 +41,7 @@ def main() -> None:
 
     folder = prepare(arguments.model, "generator")
     engines: list[Decoder] = [OnnxDecoder(folder / GRAPH, Card.load(folder))]
-    engines[0].settle()
+    engines[0].pack_weights()
     engines.append(TorchDecoder(Weights(hub.fetch(arguments.model), "cpu")))
     same, errors, seconds = [], [], [0.0, 0.0]
     for ids in texts:

@@ -13,7 +13,7 @@ import data
 from benchmarks.load import demo_server
 from benchmarks.processes import CANDOR, seconds_of
 from benchmarks.sets import read_rows, show
-from qa.settings import GENERATOR
+from qa.config import GENERATOR
 
 # From the click until the finished answer is on the page, less the seconds that the answer itself reports.
 _TIME_ON_PAGE = """async (question) => {

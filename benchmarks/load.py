@@ -21,7 +21,7 @@ import data
 from benchmarks.processes import CANDOR
 from benchmarks.scale import write_notes
 from benchmarks.sets import read_rows, show
-from qa.settings import GENERATOR
+from qa.config import GENERATOR
 
 _CALLERS = 8
 

@@ -13,17 +13,17 @@ import psutil
 from benchmarks.sets import CORE, FOREIGN, Sets, parser_for, show
 from benchmarks.speed.answers import stock_times, timed
 from qa import Answerer
+from qa.config import PRESETS
 from qa.models import hub
-from qa.settings import PRESETS
 
 
 def costs(sets: Sets, name: str, count: int) -> dict[str, float]:
     preset, seconds = PRESETS[name], []
-    for each in FOREIGN if preset.polyglot else CORE:
+    for each in FOREIGN if name == "multilingual" else CORE:
         (answerer := Answerer(sets.index(each, preset=name), preset=name)).warm_up()
         seconds += [timed(answerer, row)[1] for row in sets.rows(each)[0][:count]]
     memory = psutil.Process().memory_info().rss
-    models = filter(None, (*astuple(preset.models), preset.embedder, preset.polyglot))
+    models = {*astuple(preset.models), preset.embedder}
     download = sum(file.stat().st_size for model in models for file in hub.fetch(model).rglob("*") if file.is_file())
     return {"median_seconds": median(seconds), "memory_gb": memory / 1e9, "download_gb": download / 1e9}
 
@@ -38,9 +38,7 @@ def main() -> None:
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
             show(name, pool.submit(costs, sets, name, arguments.count).result())
 
-    from benchmarks.stock import Generator
-
-    times = stock_times(sets, arguments.count, Generator(arguments.dtype, "google/flan-t5-base"))
+    times = [e for name in CORE for e in stock_times(sets, name, arguments.count, arguments.dtype, "google/flan-t5-base")]
     show("stock with FLAN-T5-base", {"median_seconds": median(whole for _, whole in times)})
 
 

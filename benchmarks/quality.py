@@ -1,4 +1,4 @@
-"""Measures the reporting questions: `python -m benchmarks.quality EVAL_FOLDER [SET...] [--preset NAME]`.
+"""Measures the reporting questions: `python -m benchmarks.quality EVAL_FOLDER [--preset NAME] [--search]`.
 
 Each set is answered under a calibration that was fitted without it. The answers are written to the work folder in
 the form of `candor ask --batch --json`.
@@ -8,39 +8,31 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
-from benchmarks.calibration import FITTED, fit
-from benchmarks.sets import CORE, Sets, add_preset, labelled, parser_for, show
-from qa import Answerer, Passage, Retriever, check
+from benchmarks.calibration import QUESTIONS, answered, fit, fit_span, observed
+from benchmarks.judging import all_figures
+from benchmarks.replay import replaying
+from benchmarks.sets import ASKED, CORE, Sets, add_preset, parser_for, show
+from qa import Answerer, Passage, Retriever
 from qa.answer import plain, to_json
-from qa.evaluation import Outcome, evaluate, figures
+from qa.evaluation import Outcome
 
 
-def answers(sets: Sets, name: str, preset: str) -> list[Outcome]:
-    rows, index = sets.rows(name)[0], sets.index(name, preset=preset)
-    outcomes = evaluate(Answerer(index, preset=preset, calibration=fit(sets, preset, without=[name])), labelled(rows))
-    lines = [to_json({"id": row["id"], **plain(each.answer)}) + "\n" for row, each in zip(rows, outcomes, strict=True)]
-    (sets.work / f"{name}.{preset}.answers.jsonl").write_text("".join(lines), encoding="utf-8")
-    citations = [citation for each in outcomes for citation in each.answer.citations]
-    verbatim = sum(each.quote in Path(each.document).read_text(encoding="utf-8-sig") for each in citations)
-    show(name, figures(outcomes) | {"quotes": len(citations), "verbatim": verbatim})
-    return outcomes
-
-
-def span_f1(rows: Sequence[Any], found: Sequence[Sequence[tuple[int, int]]]) -> dict[str, float]:
-    """Over characters, pooled."""
-    both = marked = wanted = 0
-    for row, spans in zip(rows, found, strict=True):
-        ours, theirs = ({at for start, end in each for at in range(start, end)} for each in (spans, row["spans"]))
-        both, marked, wanted = both + len(ours & theirs), marked + len(ours), wanted + len(theirs)
-    return {"precision": both / max(marked, 1), "recall": both / wanted, "f1": 2 * both / (marked + wanted)}
-
-
-def long_answers(sets: Sets) -> None:
-    rows = sets.rows("long-answers", "labelled.jsonl")[0]
-    checks = [check(row["answer"], row["context"], question=row["question"]) for row in rows]
-    show("long-answers", span_f1(rows, [[(span.start, span.end) for span in each.spans] for each in checks]))
+def answers(sets: Sets, preset: str) -> None:
+    span, outcomes = fit_span(sets, preset), dict[str, list[Outcome]]()
+    by_set = observed(sets, preset, span)
+    for name, count in QUESTIONS[preset].items():
+        rows, index = sets.rows(name)[0][:count], sets.index(name, preset)
+        answerer = Answerer(index, preset=preset, calibration=fit(preset, span, by_set, without=[name]))
+        found = outcomes[name] = answered(answerer, rows)
+        lines = [to_json({"id": row["id"], **plain(each.answer)}) + "\n" for row, each in zip(rows, found, strict=True)]
+        (sets.work / f"{name}.{preset}.answers.jsonl").write_text("".join(lines), encoding="utf-8")
+        citations = [citation for each in found for citation in each.answer.citations]
+        verbatim = sum(each.quote in index.text(each.document) for each in citations)
+        show(name, all_figures(found) | {"quotes": len(citations), "verbatim": verbatim})
+    for label, names in (("asked", ASKED), ("core", CORE)):
+        if pooled := [each for name in names for each in outcomes.get(name, ())]:
+            show(f"{label}, pooled", all_figures(pooled))
 
 
 def search(sets: Sets) -> None:
@@ -68,17 +60,11 @@ def _gain(grades: Sequence[float]) -> float:
 
 def main() -> None:
     add_preset(parser := parser_for(__doc__))
-    parser.add_argument("sets", nargs="*", default=[*FITTED, "search", "long-answers"])
+    parser.add_argument("--search", action="store_true", help="measure the ranking of passages instead")
     arguments = parser.parse_args()
-    sets, core = Sets(arguments.folder, arguments.work), []
-    for name in arguments.sets:
-        if name in FITTED:
-            outcomes = answers(sets, name, arguments.preset)
-            core += outcomes if name in CORE else []
-        else:
-            {"search": search, "long-answers": long_answers}[name](sets)
-    if core:
-        show("core, pooled", figures(core))
+    sets = Sets(arguments.folder, arguments.work)
+    with replaying(sets.replay):
+        search(sets) if arguments.search else answers(sets, arguments.preset)
 
 
 if __name__ == "__main__":

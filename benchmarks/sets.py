@@ -2,18 +2,21 @@
 
 import argparse
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import data
 from ingest import add_documents
 from qa import Index
-from qa.evaluation import Labelled
-from qa.settings import EMBEDDER, PRESETS
+from qa.config import EMBEDDER, PRESETS
 
 CORE = ("wiki", "papers", "health", "forum")
 FOREIGN = ("german", "chinese")
+ASKED = ("asked/policy", "asked/rust")
+OWN = "handbook"
+OWN_QUESTIONS = Path(__file__).with_name("handbook-questions.jsonl")
+"""Model-labelled questions on the sample collection, as people type them."""
 
 
 @dataclass(frozen=True)
@@ -22,24 +25,25 @@ class Sets:
     work: Path
     """Holds the indexes and whatever else a later run can reuse."""
 
+    @property
+    def replay(self) -> Path:
+        return self.work / "replay.sqlite"
+
     def rows(self, name: str, file: str = "questions.jsonl") -> tuple[list[Any], list[Any]]:
-        """The reporting rows (the first 100 of a core set, the first third of any other) and the fitting rows."""
-        rows = read_rows(self.folder / name / file)
-        split = 100 if name in CORE else -(-len(rows) // 3)
+        """The reporting rows and the rest. Those are all of an asked set, the first 100 of a core set, and the first
+        third of any other."""
+        rows = read_rows(OWN_QUESTIONS if name == OWN else self.folder / name / file)
+        split = len(rows) if name in (*ASKED, OWN) else 100 if name in CORE else -(-len(rows) // 3)
         return rows[:split], rows[split:]
 
-    def index(self, name: str, documents: Path | None = None, preset: str = "default") -> Index:
+    def index(self, name: str, preset: str = "default") -> Index:
         index = Index(self.work / (name if PRESETS[preset].embedder == EMBEDDER else f"{name}.{preset}"), preset=preset)
-        add_documents(index, documents or self.folder / name / "docs")
+        add_documents(index, data.HANDBOOK if name == OWN else self.folder / name / "docs")
         return index
 
 
 def read_rows(file: Path) -> list[Any]:
     return [json.loads(line) for line in file.read_bytes().splitlines()]
-
-
-def labelled(rows: Iterable[Any]) -> list[Labelled]:
-    return [Labelled(row["question"], row["answers"], row.get("only")) for row in rows]
 
 
 def parser_for(description: str | None) -> argparse.ArgumentParser:

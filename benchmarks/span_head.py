@@ -12,9 +12,9 @@ import torch
 import transformers
 
 from benchmarks.sets import CORE, Sets, parser_for
+from qa.config import POLYGLOT
 from qa.models import hub
 from qa.models.card import SPAN_HEAD
-from qa.settings import POLYGLOT
 
 _LAYERS = 11
 """Of 12. The last has mostly given up the answer's place for the score."""

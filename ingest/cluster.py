@@ -8,10 +8,10 @@ from pathlib import Path
 from ingest.isolation import IsolatedReader
 from ingest.limits import FILE_BYTES
 from ingest.preparing import Prepared, Preparer, prepare
-from qa.cluster import Cluster
 from qa.errors import ReadError
 from qa.index.index import Index
 from qa.index.store import key_of
+from qa.integrations.ray import Cluster
 
 
 class ClusterPreparer(Preparer):

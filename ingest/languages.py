@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from ingest.english import is_english
+from qa.config import MULTILINGUAL
 from qa.index.index import Index
-from qa.retrieval import is_foreign
-from qa.settings import MULTILINGUAL
 
 _DOCUMENTS_SAMPLED = 200
 _PASSAGES_SAMPLED = 12
@@ -16,9 +16,10 @@ def language_advice(index: Index, documents: Sequence[str]) -> str | None:
         return None
     for path in documents[:: 1 + len(documents) // _DOCUMENTS_SAMPLED]:
         passages = index.store.passages(path, limit=_PASSAGES_SAMPLED)
-        if 2 * sum(len(each.text) for each in passages if is_foreign(each)) > sum(len(each.text) for each in passages):
+        foreign = (each for each in passages if not (each.cells or is_english(each.text)))
+        if 2 * sum(len(each.text) for each in foreign) > sum(len(each.text) for each in passages):
             return (
-                f"Some documents, such as {path}, are not in English, which is all that the default models read. "
+                f"Some documents, such as {path}, are not in English, which the default models search best. "
                 "To ask about them, run `candor reindex --preset multilingual`."
             )
     return None

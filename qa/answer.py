@@ -2,11 +2,13 @@
 
 import json
 from dataclasses import dataclass, field, fields, is_dataclass
-from typing import Any
+from typing import Any, Literal
 
 from qa.generation.sampling import Sampling
 from qa.generation.tokens import Finish, Token
 from qa.index.records import Passage
+
+Cause = Literal["nothing_near", "filter", "low_confidence"]
 
 
 @dataclass(frozen=True)
@@ -47,8 +49,11 @@ class Answer:
     prompt: str = ""
     """What the generator was sent. Empty if it did not run."""
     route: str = ""
+    """Who chose the quotes: "reader", "reranker" or "generator". Empty if nothing was quoted."""
     signals: dict[str, float] = field(default_factory=dict)
-    """What `confidence` was computed from, by the calibration of `route`."""
+    """What `confidence` was computed from."""
+    cause: Cause | None = None
+    """Why it abstained."""
 
 
 def plain(result: object) -> Any:

@@ -5,29 +5,33 @@ import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, get_args
 
+from qa.abstaining import abstention
 from qa.answer import Answer
 from qa.citations import cite
 from qa.confidence.calibration import Calibration, identity_of, shipped, stored_with
 from qa.confidence.flags import flagged, mark_words
-from qa.confidence.rating import Rater, absent_premises
+from qa.confidence.rating import rate
+from qa.confidence.signals import measure
+from qa.config import CAUTION, Models, Width, preset_for
+from qa.context import build_context
 from qa.errors import InputError
-from qa.evidence.excerpts import Evidence
-from qa.evidence.gathering import Gatherer, why_missing
-from qa.evidence.widening import widened
 from qa.generation.language_model import LanguageModel
 from qa.generation.sampling import Sampling, check_length
 from qa.generation.tokens import Token
+from qa.grounding.claims import Source
+from qa.grounding.ground import ground
 from qa.index.index import Index, Only
 from qa.index.records import Passage
 from qa.loading import Loader
-from qa.prompt import Template, build_prompt, own_chat
-from qa.question import Question
+from qa.prompt import Template, build_prompt, own_chat, writing_chat
+from qa.question import checked
+from qa.quoting import quote
 from qa.retrieval import Retriever
-from qa.settings import CAUTION, Models, Width, preset_for
 from qa.streams import finished, then_result
-from qa.writing import MAX_TOKENS, Writer
+from qa.writing import MAX_TOKENS, Request, write
 
 if TYPE_CHECKING:
     from langchain_core.prompts import BasePromptTemplate
@@ -52,8 +56,8 @@ class Answerer:
     ) -> None:
         """`model` is the generator, in place of the preset's. The preset defaults to the one the index was made for.
 
-        An answer whose confidence is below `caution`, from 0 to 1, is withheld. `evidence` defaults to "wide" for a
-        strong generator, and else to the preset's. `prompt` takes the variables `context` and `question`.
+        An answer whose confidence is below `caution`, from 0 to 1, is withheld. `evidence` says who may choose the
+        quotes, and defaults to the preset's. `prompt` words the answer, from the variables `context` and `question`.
         Models load when they are first needed.
         """
         if evidence not in (None, *get_args(Width)):
@@ -64,46 +68,34 @@ class Answerer:
         self.models = models if name is None else replace(models, generator=name)
         self.retriever = Retriever(index, self.models.reranker, preset=self.preset.name)
         self._given_model = model if isinstance(model, LanguageModel) else None
-        self._gatherer = Gatherer(self.retriever, self.models)
-        self._loader = Loader(self._gatherer, self._given_model)
-        self._evidence, self._prompt, self._calibration = evidence, prompt, calibration
+        self._loader = Loader(self.models, self.retriever, self._given_model)
+        self.evidence: Width = evidence or self.preset.evidence
+        self._prompt, self._calibration = prompt, calibration
         self._template: Template = own_chat
         if prompt is not None:
-            from qa.langchain import template_from
+            from qa.integrations.langchain import template_from
 
-            self._template = template_from(prompt)
-        self._turn = threading.Lock()
+            template = template_from(prompt)
+            self._template = own_chat if template("", "") == own_chat("", "") else template
+        self._lock = threading.Lock()
 
     @property
     def model(self) -> LanguageModel:
         return self._given_model or LanguageModel.load(self.models.generator)
 
     @property
-    def evidence(self) -> Width:
-        if self._evidence or not self.model.is_strong:
-            return self._evidence or self.preset.evidence
-        # A strong model that was calibrated on narrower evidence stays with it.
-        own = stored_with(self.index.path)
-        return self.preset.evidence if own and own.models == self._identity(self.preset.evidence) else "wide"
-
-    @property
     def prompt(self) -> "BasePromptTemplate[Any]":
         """The prompt in use, as a langchain-core template."""
-        from qa.langchain import as_template
+        from qa.integrations.langchain import as_template
 
         return as_template(self._prompt)
 
     @property
     def identity(self) -> dict[str, str]:
         """What a calibration must have been fitted for, to count as this answerer's."""
-        return self._identity(self.evidence)
-
-    def _identity(self, evidence: Width) -> dict[str, str]:
-        chat = self._template("", "")
-        prompt = "" if chat == own_chat("", "") else repr(chat)
-        return identity_of(
-            replace(self.preset, models=self.models, evidence=evidence), served=bool(self.model.server), prompt=prompt
-        )
+        prompt = "" if self._template is own_chat else repr(self._template("", ""))
+        preset = replace(self.preset, models=self.models, evidence=self.evidence)
+        return identity_of(preset, served=bool(self.model.server), prompt=prompt)
 
     @property
     def calibration(self) -> Calibration:
@@ -116,14 +108,14 @@ class Answerer:
         other.caution = _checked_caution(caution)
         return other
 
-    def lanes(self) -> list["Answerer"]:
+    def workers(self) -> list["Answerer"]:
         """An answerer for each thread that should ask at once: one on a CPU, and several on a GPU or a server."""
         self.load()
-        lanes = []
-        for model in self.model.lanes():
-            lanes.append(lane := copy(self))
-            lane._given_model, lane._turn = model, threading.Lock()
-        return lanes
+        workers = []
+        for backend in self.model.backend.workers():
+            workers.append(worker := copy(self))
+            worker._given_model, worker._lock = LanguageModel(backend), threading.Lock()
+        return workers
 
     def load(self) -> None:
         """Loads every model now, so that no question has to wait for them."""
@@ -132,13 +124,14 @@ class Answerer:
     def warm_up(self) -> None:
         """Also has the generator read the fixed start of the prompt, which otherwise delays the first answer."""
         self.load()
-        build_prompt(Question.parse("Why?"), Evidence("fact", ()), self.model, MAX_TOKENS, self._template)
+        usual = writing_chat if self._template is own_chat else self._template
+        build_prompt(usual if self.evidence == "span" else own_chat, (), "Why?", self.model.backend, MAX_TOKENS)
 
     def ask(
         self, question: str, *, sampling: Sampling = Sampling(), only: Only = None, max_tokens: int | None = None
     ) -> Answer:
         """Safe to call from several threads, which take turns."""
-        with self._turn:
+        with self._lock:
             return finished(self._answer(question, sampling, only, max_tokens, ()))
 
     def stream(
@@ -150,7 +143,7 @@ class Answerer:
         max_tokens: int | None = None,
         opening: Sequence[int] = (),
     ) -> Iterator[Token | Answer]:
-        """Yields provisional tokens, then the answer, which adds the flags and may replace or withdraw them.
+        """Yields provisional tokens, then the answer, which adds the flags and may withdraw them.
 
         `opening` holds token ids, from earlier tokens and their alternatives, for the answer to continue from.
         """
@@ -159,64 +152,59 @@ class Answerer:
     def _answer(
         self, asked: str, sampling: Sampling, only: Only, max_tokens: int | None, opening: Sequence[int]
     ) -> Generator[Token, None, Answer]:
-        question = Question.parse(asked)
+        question = checked(asked)
         if max_tokens is not None:
             check_length(max_tokens)
         self.index.require_passages()
-        paths = self.index.select(only)
-        self._loader.load_for(question)
-        model, gatherer, calibration = self.model, self._gatherer, self.calibration
+        scope, loader = self.index.select(only), self._loader
+        loader.load_for_a_question()
+        model, reader, reranker = self.model.backend, loader.reader(), self.retriever.reranker
         model.require(sampling, opening)
-        started, rater = time.perf_counter(), Rater(calibration, fitted=calibration.models == self.identity)
+        started, calibration = time.perf_counter(), self.calibration
+        fitted = calibration.models == self.identity
 
-        question, passages = gatherer.search(question, paths)
+        found = self.retriever.retrieve(question, scope)
+        context = build_context(found, self.index, reranker)
+        quotes = quote(context, self.evidence, reader, reranker, calibration.parts["span"], model)
         answer = Answer(
             question=asked, text="", abstained=True, confidence=0.0, finish="stop", tokens=(), citations=(),
-            passages=tuple(passages[:_PASSAGES_SHOWN]), model=self.models.generator, sampling=sampling, seconds=0.0,
-            calibrated=rater.fitted, notes=why_missing(question, self.preset.polyglot),
+            passages=found.passages[:_PASSAGES_SHOWN], model=self.models.generator, sampling=sampling, seconds=0.0,
+            calibrated=fitted, prompt=quotes.prompt.text if quotes.prompt else "",
         )  # fmt: skip
-        evidence = gatherer.gather(question, passages, paths)
-        if evidence:
-            answer = replace(answer, notes=answer.notes + absent_premises(question, evidence))
-        hopeless = (
-            evidence and not (evidence.rivals or opening) and rater.prospect(question, evidence) < self.caution / 2
-        )
-        if evidence is None or hopeless:
-            return replace(answer, seconds=time.perf_counter() - started)
-
-        evidence = widened(evidence, passages) if self.evidence == "wide" and evidence.focus else evidence
-        prompt = build_prompt(question, evidence, model, max_tokens or MAX_TOKENS, self._template)
-        writer = Writer(
-            model, gatherer.entailer, self.evidence, calibration, rater.fitted, question, evidence, prompt, sampling,
-            max_tokens,
-        )  # fmt: skip
-        draft = yield from writer.write(opening)
-
-        evidence, words = draft.evidence, draft.words
-        signals = {name: float(value) for name, value in (evidence.signals | draft.signals).items()}
-        rating = rater.rate(question, evidence, signals, words, draft.quoted)
-        sent = prompt.text if draft.signals or not model.server else ""
-        answer = replace(answer, confidence=rating.confidence, prompt=sent, route=evidence.route, signals=signals)
-        if draft.text.strip() and (rating.worth_showing >= self.caution or opening):
-            marks = list(mark_words(words, draft.tokens, evidence, signals, rating.confidence, draft.quoted))
-            cited = dict.fromkeys(each.passage for each in (*evidence.excerpts, *evidence.rivals))
+        if quotes.sentences:
+            request = Request(sampling, max_tokens, opening, self._template, as_it_stands=self.evidence == "span")
+            draft = yield from write(context.question, quotes, context.sentences, model, request)
+            sources = [Source(each.text, each.about, each.passage.document) for each in context.nearby]
+            grounding = ground(draft.text, sources, context.question, loader.entailer)
+            signals = measure(context, draft, grounding, reranker, reader, None if draft.quoted else loader.entailer())
+            rating = rate(context, grounding, signals, calibration, fitted=fitted)
             answer = replace(
-                answer, text=draft.text, abstained=False, finish=draft.finish, tokens=flagged(draft.tokens, marks),
-                citations=cite(evidence, draft.text, draft.quoted), passages=_with_cited(cited, answer.passages),
-                calibrated=rating.calibrated, quoted=draft.quoted, notes=rating.notes,
-            )  # fmt: skip
+                answer, confidence=rating.confidence, prompt=draft.prompt, route=quotes.route, signals=rating.signals
+            )
+            if draft.text.strip() and (rating.worth_showing >= self.caution or opening):
+                marks = list(mark_words(context, draft, grounding, rating.confidence))
+                citations = cite(draft, grounding, context.nearby)
+                cited = [each.passage for each in context.nearby if any(each.quote == c.quote for c in citations)]
+                answer = replace(
+                    answer, text=draft.text, abstained=False, finish=draft.finish, tokens=flagged(draft.tokens, marks),
+                    citations=citations, passages=_with_cited(cited, answer.passages), quoted=draft.quoted,
+                    notes=rating.notes,
+                )  # fmt: skip
+        answer = abstention(answer, found, context, self.retriever) if answer.abstained else answer
         return replace(answer, seconds=time.perf_counter() - started)
 
     def as_retriever(self, k: int = 4, only: Only = None) -> "BaseRetriever":
-        from qa.langchain import PassageRetriever
+        from qa.integrations.langchain import PassageRetriever
 
         return PassageRetriever(retriever=self.retriever, k=k, only=only)
 
     def as_runnable(self, sampling: Sampling = Sampling(), only: Only = None) -> "Runnable[str, Answer]":
         """Maps a question to its answer. Its stream is that of `stream`."""
-        from qa.langchain import AnswerRunnable
+        from qa.integrations.langchain import AnswerRunnable
 
-        return AnswerRunnable(self, sampling, only)
+        return AnswerRunnable(
+            partial(self.ask, sampling=sampling, only=only), partial(self.stream, sampling=sampling, only=only)
+        )
 
 
 def _checked_caution(caution: float) -> float:

@@ -24,28 +24,28 @@ class Asked:
 def ask_all(answerer: Answerer, questions: Iterable[Asked | str]) -> Iterator[Answer | InputError]:
     """A question that cannot be used as given yields its error, and the rest go on."""
     answerer.index.require_passages()
-    lanes = answerer.lanes()
+    workers = answerer.workers()
     free: SimpleQueue[Answerer] = SimpleQueue()
-    for lane in lanes:
-        free.put(lane)
+    for worker in workers:
+        free.put(worker)
 
     def ask(asked: Asked | str) -> Answer | InputError:
-        asked, lane = asked if isinstance(asked, Asked) else Asked(asked), free.get()
+        asked, worker = asked if isinstance(asked, Asked) else Asked(asked), free.get()
         try:
-            return lane.ask(asked.question, only=asked.only, sampling=asked.sampling, max_tokens=asked.max_tokens)
+            return worker.ask(asked.question, only=asked.only, sampling=asked.sampling, max_tokens=asked.max_tokens)
         except InputError as error:
             return error
         finally:
-            free.put(lane)
+            free.put(worker)
 
-    if len(lanes) == 1:
+    if len(workers) == 1:
         yield from map(ask, questions)
         return
-    pool, running = ThreadPoolExecutor(len(lanes)), deque[Future[Answer | InputError]]()
+    pool, running = ThreadPoolExecutor(len(workers)), deque[Future[Answer | InputError]]()
     try:
         for asked in questions:
             running.append(pool.submit(ask, asked))
-            if len(running) > 2 * len(lanes):
+            if len(running) > 2 * len(workers):
                 yield running.popleft().result()
         yield from (each.result() for each in running)
     finally:

@@ -18,10 +18,10 @@ from filelock import FileLock
 from qa.answer import Answer
 from qa.answerer import Answerer
 from qa.batches import Asked, ask_all
-from qa.cluster import Cluster
-from qa.configuration import Settings
 from qa.errors import InputError
 from qa.index.index import Index, recorded_name
+from qa.integrations.ray import Cluster
+from qa.settings import Settings
 
 _PART_BYTES = 64_000_000
 _MOST_CPUS = 8

@@ -1,58 +1,60 @@
-"""The presets, and the choices that a user can make about answering."""
+"""A user's standing choices, as a settings file holds them."""
 
-from dataclasses import dataclass, replace
-from typing import Literal
+import os
+import tomllib
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
 
+from qa.answerer import Answerer
+from qa.config import CAUTION, Width, preset_for
 from qa.errors import InputError
+from qa.generation.language_model import LanguageModel
+from qa.generation.server import Server
+from qa.index.index import Index
 
-EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
-GENERATOR = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-POLYGLOT = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
-
-CAUTION = 0.3
-"""An answer whose confidence is below this is withheld."""
-
-Width = Literal["span", "narrow", "wide"]
-"""How much is left to the generator: to score the reader's span, to word it from a sentence or two, or to answer from
-whole passages."""
+_NUMBERS = ("timeout", "retries", "caution")
 
 
 @dataclass(frozen=True)
-class Models:
-    """Each is a Hugging Face name or a folder. The embedder belongs to the index."""
+class Settings:
+    preset: str | None = None
+    model: str | None = None
+    server: str | None = None
+    timeout: float = Server.timeout
+    retries: int = Server.retries
+    evidence: Width | None = None
+    caution: float = CAUTION
+    prompt: str | None = None
 
-    generator: str = GENERATOR
-    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
-    reader: str = "deepset/roberta-base-squad2"
-    entailer: str = "cross-encoder/nli-deberta-v3-small"
+    @classmethod
+    def load(cls, file: str | os.PathLike[str]) -> "Settings":
+        """Reads TOML. A model folder that begins with "." lies relative to the file, and "~" is the home folder."""
+        path = Path(file).expanduser()
+        try:
+            values: dict[str, Any] = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        except OSError as error:
+            raise InputError(f"The settings file {path} cannot be opened: {error.strerror}.") from error
+        except ValueError as error:
+            raise InputError(f"The settings file {path} is not TOML in UTF-8: {error}.") from error
+        names = [each.name for each in fields(cls)]
+        for name, value in values.items():
+            if name not in names:
+                hint = "A server's key goes in CANDOR_API_KEY." if "key" in name else f"It takes {', '.join(names)}."
+                raise InputError(f"The settings file {path} has the unknown setting {name!r}. {hint}")
+            if type(value) not in ((int, float) if name in _NUMBERS else (str,)):
+                raise InputError(f"In {path}, {name} must be {'a number' if name in _NUMBERS else 'text in quotes'}.")
+        if values.get("model", "").startswith((".", "~")) and not values.get("server"):
+            values["model"] = str((path.parent / Path(values["model"]).expanduser()).resolve())
+        return cls(**values)
 
+    def language_model(self) -> LanguageModel:
+        if self.server:
+            return LanguageModel.load(self.model, server=Server(self.server, self.timeout, self.retries))
+        return LanguageModel.load(preset_for(self.preset).models.generator if self.model is None else self.model)
 
-@dataclass(frozen=True)
-class Preset:
-    """Models that were measured and calibrated together."""
-
-    name: str
-    models: Models
-    evidence: Width
-    embedder: str = EMBEDDER
-    polyglot: str | None = None
-    """Ranks and reads whatever is not English."""
-
-
-_FAST = Preset("fast", Models("HuggingFaceTB/SmolLM2-360M-Instruct", reader="deepset/tinyroberta-squad2"), "span")
-MULTILINGUAL = replace(
-    _FAST,
-    name="multilingual",
-    embedder="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-    polyglot=POLYGLOT,
-)
-PRESETS = {each.name: each for each in (Preset("default", Models(), "narrow"), _FAST, MULTILINGUAL)}
-
-
-def preset_for(name: str | None, embedder: str = EMBEDDER) -> Preset:
-    """The preset of that name or, without one, the one that an index with this embedder was made for."""
-    if name is None:
-        return MULTILINGUAL if embedder == MULTILINGUAL.embedder else PRESETS["default"]
-    if not isinstance(name, str) or name not in PRESETS:
-        raise InputError(f"There is no preset {name!r}. Choose one of {', '.join(PRESETS)}.")
-    return PRESETS[name]
+    def answerer(self, index: Index) -> Answerer:
+        model = self.language_model() if self.server else self.model
+        return Answerer(
+            index, model, preset=self.preset, caution=self.caution, evidence=self.evidence, prompt=self.prompt
+        )

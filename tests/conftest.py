@@ -38,7 +38,8 @@ def handbook(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def answerer(handbook, small_model):
-    return Answerer(handbook, small_model)
+    """The small generator is too weak to choose quotes."""
+    return Answerer(handbook, small_model, evidence="narrow")
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import zlib
 import numpy as np
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
+from qa import LanguageModel
 from qa.generation.local import LocalModel
 from qa.models.card import Card
 from qa.models.decoder import Decoder
@@ -43,18 +44,32 @@ class ScriptedDecoder(Decoder):
         return np.array(rows, dtype=np.float32)
 
 
-def scripted_model(decoder, window=4096):
+def scripted_model(decoder, window=8192):
     card = Card(window=window, chat_template=TEMPLATE, stop_ids=[STOP])
-    return LocalModel("scripted", byte_tokenizer(), card, decoder)
+    return LanguageModel(LocalModel("scripted", byte_tokenizer(), card, decoder))
 
 
-def saying(text, probability=0.9, window=4096):
-    """A model that answers every chat with `text`. Its decoder is kept as `.decoder`."""
+def saying(text, probability=0.9, window=8192, quoting=()):
+    """A model that answers every chat with `text`, and stands by it. Its decoder is kept as `.decoder`.
+
+    Asked to quote, it takes the sentences in `quoting`, or else any one.
+    """
     tokenizer = byte_tokenizer()
-    reply, cue = [*tokenizer.encode(text).ids, STOP], bytes(tokenizer.encode("<assistant>").ids)
+
+    def encoded(part):
+        return bytes(tokenizer.encode(part).ids)
+
+    reply, quotes = [*encoded(text), STOP], encoded("".join(f"Quote: {each}\n" for each in quoting))
+    cue, quote, answer, asked = map(encoded, ("<assistant>", "Quote:", "Answer:\n", "Yes or No."))
 
     def rule(ids):
-        written = len(ids) - bytes(min(each, 255) for each in ids).rfind(cue) - len(cue)
+        before, _, said = bytes(min(each, 255) for each in ids).rpartition(cue)
+        if before[:-1].endswith(asked):
+            return {encoded("Y")[0]: probability}
+        if said.startswith(quote) and answer not in said:
+            scripted = quotes.startswith(said) and quotes != said
+            return {quotes[len(said)]: 0.99} if scripted else {answer[0]: 0.5, encoded("n")[0]: 1e-9}
+        written = len(said.partition(answer)[2] if said.startswith(quote) else said)
         return {reply[min(written, len(reply) - 1)]: probability}
 
     model = scripted_model(decoder := ScriptedDecoder(rule), window)

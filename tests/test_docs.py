@@ -23,7 +23,7 @@ def small_generators(tmp_path, monkeypatch, small_model):
     """An empty working folder, in which every generator that an example names is the small one."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("qa.loading.prepare_all", lambda models: None)
-    monkeypatch.setattr(local, "load_local", lambda name: small_model)
+    monkeypatch.setattr(local, "load_local", lambda name: small_model.backend)
 
 
 @pytest.mark.parametrize(

@@ -102,10 +102,11 @@ def print_answer(answer: Answer) -> None:
     places = dict.fromkeys((where(each, full_path=True), each.disputes) for each in answer.citations)
     for number, (place, disputes) in enumerate(places, 1):
         say(f"\n[{number}] {place}{' (says otherwise)' * disputes}", "cyan")
-        for each in answer.citations:
+        here = (each for each in answer.citations if (where(each, full_path=True), each.disputes) == (place, disputes))
+        for quote in dict.fromkeys(each.quote for each in here):
             # A quoted answer is its own quote.
-            if where(each, full_path=True) == place and not (answer.quoted and each.quote in answer.text):
-                say(indent(f'"{each.quote}"', "    "), "dim")
+            if not (answer.quoted and quote in answer.text):
+                say(indent(f'"{quote}"', "    "), "dim")
 
 
 def print_passages(passages: Sequence[Passage]) -> None:

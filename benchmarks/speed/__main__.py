@@ -16,6 +16,7 @@ def main() -> None:
     add_preset(parser := parser_for(__doc__))
     parser.add_argument("parts", nargs="*", default=PARTS, metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--count", type=int, default=25, help="questions from the start of each core set")
+    parser.add_argument("--asked", type=int, default=15, help="questions from each asked set")
     parser.add_argument("--batch", type=int, default=200, help="questions in the batch")
     parser.add_argument("--dtype", default="bfloat16", help="of the stock stack's generator")
     parser.add_argument("--pdfs", type=Path, help="a folder with PDFs")

@@ -1,48 +1,45 @@
 """Small logistic models that turn signals into chances, kept as JSON."""
 
 import json
-import math
-from collections.abc import Mapping
+import logging
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
+from qa.config import Preset
 from qa.errors import StoreError
-from qa.settings import Preset
+from qa.logistic import Logistic, Signals
 
-FORMAT = 1
+log = logging.getLogger(__name__)
+
+FORMAT = 2
 FILE = "calibration.json"
 SHIPPED = Path(__file__).with_name("fitted")
 """Holds a calibration for each preset."""
-
-Signals = Mapping[str, float]
-
-
-@dataclass(frozen=True)
-class Logistic:
-    bias: float
-    weights: dict[str, float]
-
-    def logit(self, signals: Signals) -> float:
-        return self.bias + sum(weight * signals.get(name, 0) for name, weight in self.weights.items())
-
-    def __call__(self, signals: Signals) -> float:
-        return 1 / (1 + math.exp(-max(-30.0, self.logit(signals))))
 
 
 @dataclass(frozen=True)
 class Calibration:
     models: dict[str, str]
-    """The models whose signals it was fitted on, by role, and whatever else was not as in the default preset."""
+    """The models whose signals it was fitted on, by role, and whatever else they depend on."""
     parts: dict[str, Logistic]
-    """For each route there are up to three: "fact" uses every signal, "fact.independent" none of the generator's
-    probabilities, and "fact.evidence" only what is known before the generator runs. "polarity" decides between yes
-    and no, and "word" rates the words of text written elsewhere."""
+    """"answer" rates an answer by every signal, and "independent" by those that do not come from the generator.
+    "span" rates the reader's span, before anything is written."""
+    format: int = FORMAT
+
+    def chance(self, signals: Signals, *, fitted: bool) -> float:
+        whole = self.parts["answer"]
+        return (whole if fitted and whole.weights.keys() <= signals.keys() else self.parts["independent"])(signals)
 
     def save(self, file: Path) -> None:
+        """A calibration of an earlier format is kept beside it."""
         draft = file.with_suffix(".partial")
-        draft.write_text(json.dumps({"format": FORMAT, **asdict(self)}, indent=1) + "\n", encoding="utf-8")
+        draft.write_text(json.dumps(asdict(self), indent=1) + "\n", encoding="utf-8")
+        with suppress(FileNotFoundError, StoreError):
+            if (old := Calibration.load(file).format) < FORMAT:
+                file.replace(file.with_suffix(f".{old}.json"))
         draft.replace(file)
 
     @classmethod
@@ -51,20 +48,16 @@ class Calibration:
             stored = json.loads(file.read_bytes())
             if stored["format"] > FORMAT:
                 raise StoreError(f"The calibration in {file} is from a newer Candor. Upgrade Candor, or delete it.")
-            return cls(stored["models"], {name: Logistic(**part) for name, part in stored["parts"].items()})
+            parts = {name: Logistic(**part) for name, part in stored["parts"].items()}
+            return cls(stored["models"], parts, stored["format"])
         except (ValueError, KeyError, TypeError) as error:
             raise StoreError(f"The calibration in {file} is damaged. Delete it, or calibrate again.") from error
 
 
 def identity_of(preset: Preset, *, served: bool = False, prompt: str = "") -> dict[str, str]:
     """All that the signals depend on, and so all that a calibration is fitted for. `prompt` is a replaced one."""
-    unusual = {
-        "polyglot": preset.polyglot or "",
-        "evidence": "" if preset.evidence == "narrow" else preset.evidence,
-        "runs_on": "server" if served else "",
-        "prompt": prompt and sha256(prompt.encode()).hexdigest()[:12],
-    }
-    return asdict(preset.models) | {name: value for name, value in unusual.items() if value}
+    unusual = {"runs_on": "server" if served else "", "prompt": prompt and sha256(prompt.encode()).hexdigest()[:12]}
+    return asdict(preset.models) | {"evidence": preset.evidence} | {name: e for name, e in unusual.items() if e}
 
 
 @cache
@@ -73,5 +66,20 @@ def shipped(preset: str = "default") -> Calibration:
 
 
 def stored_with(folder: Path) -> Calibration | None:
-    """An index's own calibration, if it has one."""
-    return Calibration.load(folder / FILE) if (folder / FILE).exists() else None
+    """An index's own calibration, if it has one that today's signals fit."""
+    if not (folder / FILE).exists():
+        return None
+    if (stored := Calibration.load(folder / FILE)).format == FORMAT:
+        return stored
+    say_once(folder / FILE, "It is kept, and the preset's is used until you run `candor calibrate` again.")
+    return None
+
+
+@cache
+def say_once(file: Path, advice: str) -> None:
+    """Says that a file of the index rests on earlier signals. Where that cannot be noted, it is once a process."""
+    told = file.with_suffix(".told")
+    if not told.exists():
+        log.warning("%s is from an earlier Candor, which rated answers by other signals. %s", file, advice)
+        with suppress(OSError):
+            told.touch()

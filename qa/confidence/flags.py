@@ -1,81 +1,53 @@
 """Turns an answer's confidence into a risk for each word, and flags on the words to check."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate
 
-from qa.confidence.calibration import Signals
-from qa.confidence.words import Word
-from qa.evidence.excerpts import Evidence
+from qa.context import Context
 from qa.generation.tokens import Flag, Reason, Token
-from qa.text import terms
+from qa.grounding.claims import THRESHOLD, Grounding, Mark
+from qa.text import WORD, Range, is_content, stem, stems
+from qa.writing import Draft
 
 CHECK = 0.2
 DOUBT = 0.55
 """The risks from which a word is flagged `check` and `doubt`."""
-INVENTED = 0.9
-"""The risk of a name or number that the sources lack."""
 
-_MOST_IN_A_QUOTE = 5
-
-
-@dataclass(frozen=True)
-class Mark:
-    """`text[start:end]`, its risk, and what the risk comes from."""
-
-    start: int
-    end: int
-    risk: float
-    reasons: tuple[Reason, ...]
+_MOST_CLAIM_WORDS = 6
+_HESITANT = 0.4
 
 
 def flag_for(risk: float) -> Flag:
     return "doubt" if risk >= DOUBT else "check" if risk >= CHECK else "ok"
 
 
-def claim_words(words: Sequence[Word], evidence: Evidence, quoted: bool) -> list[Word]:
-    """The words that would be wrong if the answer were: what it adds to the question, specific words first."""
-    if evidence.route == "verdict":
-        return list(words[:1])
-    content = [word for word in words if word.is_content or word.is_negation]
-    added = [word for word in content if not word.asked] or content or list(words)
-    proposed = terms(evidence.proposal)
-    answering = [word for word in added if word.stem in proposed] or [w for w in content if w.stem in proposed]
-    specific = [word for word in added if word.is_specific]
-    if quoted:
-        return answering or (specific or added)[:_MOST_IN_A_QUOTE]
-    return [word for word in words if word in answering or word in specific] if answering else specific or added
-
-
-def mark_words(
-    words: Sequence[Word],
-    tokens: Sequence[Token],
-    evidence: Evidence,
-    signals: Signals,
-    confidence: float,
-    quoted: bool,
-) -> Iterator[Mark]:
-    claim, places = claim_words(words, evidence, quoted), _places(tokens)
-    contested = bool(evidence.rivals) or signals.get("agreement", 1) < 0.5 or signals.get("rival_lead", 10) < 1.5
-    contested = contested or signals.get("generator_agrees", 1) < 1
+def mark_words(context: Context, draft: Draft, grounding: Grounding, confidence: float) -> Iterator[Mark]:
+    """The words that carry the claim take the whole chance that the answer is wrong, and any word its own risk."""
+    words = [each.span() for each in WORD.finditer(draft.text)]
+    placed = list(zip(draft.tokens, _places(draft.tokens), strict=True))
+    chances = {word: min(t.probability or 1 for t, place in placed if _touch(word, place)) for word in words}
+    claim = _claim_words(context, draft, grounding, chances)
+    disputed = any(each.rivals for each in grounding.claims)
     for word in words:
-        chances = [t.probability for t, (start, end) in zip(tokens, places, strict=True) if _touch(word, start, end)]
-        hesitated = not quoted and any(chance is not None and chance < 0.4 for chance in chances)
-        reasons: dict[Reason, None] = {}
-        risk = (1 - confidence) * (1 if word in claim else 0.15 if word.is_content else 0.03)
-        if not quoted and not word.supported and word.is_content:
-            # An ordinary word is only a choice of wording as long as the sources bear the sentence out.
-            stray = signals.get("contradicted", 0) if word.asked else 1 - signals.get("entailed", 0)
-            own = INVENTED if word.is_invented or (word.is_negation and not word.asked) else 0.6 * stray
-            if own >= CHECK:
-                reasons["unsupported"] = None
-            risk = max(risk, own)
-        if word in claim:
-            if contested:
-                reasons["disputed"] = None
-            if hesitated or evidence.computed or (evidence.route == "verdict" and signals.get("decided", 9) < 1.5):
-                reasons["uncertain"] = None
-        yield Mark(word.start, word.end, risk, tuple(reasons) or ("weak_evidence",))
+        hesitated = not draft.quoted and chances[word] < _HESITANT
+        reason: Reason = "disputed" if disputed else "uncertain" if hesitated else "weak_evidence"
+        yield Mark(*word, (1 - confidence) * (1 if word in claim else 0.1), (reason,))
+    # A quote is its own source.
+    yield from (each for each in grounding.marks if each.risk >= THRESHOLD and not draft.quoted)
+
+
+def _claim_words(context: Context, draft: Draft, grounding: Grounding, chances: dict[Range, float]) -> list[Range]:
+    """The words that would be wrong if the answer were: the reader's span and the facts that it adds to the question,
+    and after those the words that the generator was least sure of."""
+    text, reading, asked = draft.text, draft.quotes.reading, stems(context.question)
+    span = stems(reading.text) if reading and draft.quotes.route == "reader" else set()
+    facts = {word for word in chances if any(_touch(word, each) for each in grounding.facts)}
+    content = [word for word in chances if word in facts or is_content(text[slice(*word)])] or list(chances)
+    added = [word for word in content if stem(text[slice(*word)]) not in asked] or content
+    if answering := [word for word in added if stem(text[slice(*word)]) in span]:
+        return answering
+    return sorted(added, key=lambda word: (word not in facts, chances[word]))[:_MOST_CLAIM_WORDS]
 
 
 def flagged(tokens: Sequence[Token], marks: Sequence[Mark]) -> tuple[Token, ...]:
@@ -83,11 +55,10 @@ def flagged(tokens: Sequence[Token], marks: Sequence[Mark]) -> tuple[Token, ...]
     text = "".join(token.text for token in tokens)
     whole = [_to_whole_word(mark, text) if mark.risk >= CHECK else mark for mark in marks]
     result = []
-    for token, (start, end) in zip(tokens, _places(tokens), strict=True):
-        mark = max((each for each in whole if _touch(each, start, end)), key=lambda each: each.risk, default=None)
-        if mark:
-            flag = flag_for(mark.risk)
-            token = replace(token, risk=mark.risk, flag=flag, reasons=() if flag == "ok" else mark.reasons)
+    for token, place in zip(tokens, _places(tokens), strict=True):
+        if own := sorted((e for e in whole if _touch((e.start, e.end), place)), key=lambda each: -each.risk):
+            reasons = dict.fromkeys(reason for each in own if each.risk >= CHECK for reason in each.reasons)
+            token = replace(token, risk=own[0].risk, flag=flag_for(own[0].risk), reasons=tuple(reasons))
         result.append(token)
     return tuple(result)
 
@@ -113,5 +84,5 @@ def _places(tokens: Sequence[Token]) -> list[tuple[int, int]]:
     return [(end - len(token.text), end + (not token.text)) for token, end in zip(tokens, ends, strict=True)]
 
 
-def _touch(stretch: Word | Mark, start: int, end: int) -> bool:
-    return stretch.start < end and start < stretch.end
+def _touch(one: Range, other: Range) -> bool:
+    return one[0] < other[1] and other[0] < one[1]

@@ -1,59 +1,105 @@
-"""The signals that exist only once an answer is written."""
+"""What is known about an answer, as the numbers that its confidence is computed from."""
 
 import math
-from collections.abc import Callable, Sequence
-from pathlib import PurePath
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
 
-from qa.confidence.words import Word
-from qa.evidence.excerpts import Evidence
-from qa.generation.tokens import Token
-from qa.models.encoders import Entailer, Verdict
-from qa.text import share, stems, terms
+from qa.context import Context, as_text
+from qa.grounding.claims import Grounding
+from qa.models.encoders import Entailer, Reader, Reranker
+from qa.text import WORD, is_content, share, stem, stems, terms
+from qa.writing import Draft
 
-OF_THE_GENERATOR = frozenset({"mean_log_probability", "least_probability"})
+_DECLINING = "The information is not given."
+
+
+def _signal(direction: int, *, of_generator: bool = False) -> Any:
+    """`direction` is 1 if more of it speaks for an answer, -1 if against, and 0 if that is not known beforehand."""
+    return field(metadata={"direction": direction, "of_generator": of_generator})
+
+
+@dataclass(frozen=True)
+class AnswerSignals:
+    """The generator's are None where it gives none. Chances are log-odds."""
+
+    relevance: float = _signal(1)
+    """The reranker's logit for the best passage that is quoted."""
+    quote_fit: float = _signal(1)
+    """The same for the quotes alone."""
+    quote_coverage: float = _signal(1)
+    """How much of the question the quotes speak of."""
+    context_coverage: float = _signal(1)
+    absent_names: float = _signal(-1)
+    """Whether the question names something that the context does not."""
+    reader_chance: float = _signal(1)
+    """That the reader's best span is right."""
+    reader_agrees: float = _signal(1)
+    """How much of that span the answer states."""
+    reader_on_quotes: float = _signal(1)
+    """The reader's margin for any span of the quotes."""
+    by_reader: float = _signal(0)
+    overview: float = _signal(1)
+    length: float = _signal(0)
+    ungrounded: float = _signal(-1)
+    """The highest risk that grounding gives a word."""
+    declines: float = _signal(-1)
+    """Whether the text says that there is no answer."""
+    none: float | None = _signal(-1, of_generator=True)
+    missing: float | None = _signal(-1, of_generator=True)
+    self_check: float | None = _signal(1, of_generator=True)
+    mean_log_probability: float | None = _signal(1, of_generator=True)
+    least_probability: float | None = _signal(1, of_generator=True)
+
+    def known(self) -> dict[str, float]:
+        return {name: float(value) for name, value in asdict(self).items() if value is not None}
+
+
+DIRECTIONS = {each.name: each.metadata["direction"] for each in fields(AnswerSignals)}
+OF_THE_GENERATOR = frozenset(each.name for each in fields(AnswerSignals) if each.metadata["of_generator"])
 """These mean something else for every generator."""
-AFTER_WRITING = OF_THE_GENERATOR | {
-    "agreement",
-    "generator_agrees",
-    "unsupported",
-    "invented",
-    "answer_length",
-    "decided",
-}
 
 
-def sources_of(evidence: Evidence) -> str:
-    """The whole passages behind the evidence, with their titles and file names."""
-    passages = dict.fromkeys(excerpt.passage for excerpt in evidence.excerpts)
-    return "\n".join(f"{PurePath(passage.document).stem}\n{passage.searchable}" for passage in passages)
+def measure(
+    context: Context, draft: Draft, grounding: Grounding, reranker: Reranker, reader: Reader, entailer: Entailer | None
+) -> AnswerSignals:
+    """A quoted draft needs no entailer."""
+    quotes, question, reading = draft.quotes, context.question, draft.quotes.reading
+    told = as_text(quotes.sentences)
+    logs = [math.log(max(each.probability, 1e-6)) for each in draft.tokens if each.probability is not None]
+    logs = [] if draft.quoted else logs
+    spans = reader.read(question, [(told, told.index("\n"))])[0]
+    return AnswerSignals(
+        relevance=max(each.passage.score for each in quotes.sentences),
+        quote_fit=reranker.score(question, [told])[0],
+        quote_coverage=context.coverage(told),
+        context_coverage=context.coverage(as_text(context.nearby)),
+        absent_names=bool(absent_names(context)),
+        reader_chance=_log_odds(quotes.reader_chance) or 0,
+        reader_agrees=share(terms(reading.text) or stems(reading.text), stems(draft.text)) if reading else 0,
+        reader_on_quotes=max([-8.0, *(min(12.0, each.margin) for each in spans)]),
+        by_reader=quotes.route == "reader",
+        overview=context.is_overview,
+        length=math.log(1 + len(WORD.findall(draft.text))),
+        ungrounded=max((each.risk for each in grounding.marks), default=0),
+        declines=entailer.judge([(draft.text, _DECLINING)])[0].entailed if entailer else 0,
+        none=_log_odds(quotes.none),
+        missing=_log_odds(quotes.missing),
+        self_check=_log_odds(draft.self_check),
+        mean_log_probability=sum(logs) / len(logs) if logs else None,
+        least_probability=math.exp(min(logs)) if logs else None,
+    )
 
 
-def agreement(text: str, evidence: Evidence) -> float:
-    """How much of the proposed answer the text states. A table's cell must be there character for character."""
-    if evidence.route == "table":
-        return float(
-            "".join(evidence.proposal.split()) in "".join(text.split()) and stems(evidence.proposal) <= stems(text)
-        )
-    return share(terms(evidence.proposal) or stems(evidence.proposal), stems(text))
+def absent_names(context: Context) -> Sequence[str]:
+    """The capitalised words within the question's sentences that the context and its file names lack."""
+    question = context.question
+    held = stems(as_text(context.nearby) + " ".join({each.passage.document for each in context.nearby}))
+    within = [e[0] for e in WORD.finditer(question) if question[: e.start()].rstrip(" \"'“(")[-1:] not in ".?!:"]
+    names = [word for word in within if word[0].isupper() and is_content(word)]
+    # In a title, or in a language that capitalises its nouns, a capital marks no name.
+    return [] if 3 * len(names) > len(within) else list(dict.fromkeys(w for w in names if stem(w) not in held))
 
 
-def written_signals(
-    tokens: Sequence[Token], words: Sequence[Word], evidence: Evidence, entailer: Callable[[], Entailer]
-) -> dict[str, float]:
-    """What the generator's own sentence says about the answer."""
-    text = "".join(token.text for token in tokens)
-    premise = " ".join(each.passage.lead + each.widened(before=1).text for each in evidence.excerpts)
-    content = [word for word in words if word.is_content]
-    # Entailment adds nothing to the confidence. It only tells harmless new words from others, so it runs only for them.
-    in_own_words = evidence.route != "foreign" and not all(word.supported for word in content)
-    verdict = entailer().judge([(premise, text)])[0] if in_own_words else Verdict(evidence.route != "foreign", 0)
-    logs = [math.log(max(t.probability, 1e-6)) for t in tokens if t.probability is not None] if tokens else [-10.0]
-    own = {"mean_log_probability": sum(logs) / len(logs), "least_probability": math.exp(min(logs))} if logs else {}
-    return own | {
-        "agreement": agreement(text, evidence),
-        "unsupported": sum(not word.supported for word in content) / max(1, len(content)),
-        "invented": any(word.is_invented for word in words),
-        "entailed": verdict.entailed,
-        "contradicted": verdict.contradicted,
-        "answer_length": math.log(1 + len(words)),
-    }
+def _log_odds(chance: float | None) -> float | None:
+    return None if chance is None else max(-9.0, min(9.0, math.log((chance + 1e-9) / (1 - chance + 1e-9))))

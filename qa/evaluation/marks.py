@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from qa.answer import Answer
+from qa.confidence.calibration import FORMAT, say_once
 from qa.errors import InputError, StoreError
 from qa.evaluation.fitting import Observation
 
@@ -21,7 +22,7 @@ def add_mark(folder: Path, answer: Answer, right: bool) -> None:
     try:
         with (folder / FILE).open("a", encoding="utf-8") as file:
             # The line break comes first, so that a line cut short by a full disk cannot spoil the next.
-            file.write("\n" + json.dumps(mark))
+            file.write("\n" + json.dumps(mark | {"format": FORMAT}))
     except OSError as error:
         raise StoreError(f"The mark cannot be stored in {folder}: {error.strerror}.") from error
 
@@ -32,6 +33,8 @@ def read_marks(folder: Path, model: str) -> list[Observation]:
     for line in (folder / FILE).read_bytes().splitlines() if (folder / FILE).exists() else []:
         with suppress(json.JSONDecodeError):
             mark = json.loads(line)
-            if mark["model"] == model:
+            if mark.get("format") != FORMAT:
+                say_once(folder / FILE, "Its marks are kept, but only new ones count towards a calibration.")
+            elif mark["model"] == model:
                 marks[mark["key"]] = Observation(mark["route"], mark["signals"], mark["right"])
     return list(marks.values())

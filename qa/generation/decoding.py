@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,9 +27,9 @@ class CachedDecoder:
         self._cached: list[int] = []
         self._lock = threading.Lock()
 
-    def settle(self) -> None:
+    def pack_weights(self) -> None:
         with self._lock:
-            self.engine.settle()
+            self.engine.pack_weights()
 
     def open_with(self, ids: list[int]) -> None:
         """Makes sure that the fixed start of a prompt is cached."""
@@ -60,6 +61,25 @@ def follow(decoder: CachedDecoder, prompt: Sequence[int], ids: Sequence[int]) ->
         part = ids[start : start + _SCORED_AT_ONCE]
         logits = decoder.logits([*prompt, *ids[:start], *part[:-1]], len(part))
         yield from zip(part, map(log_softmax, logits), strict=True)
+
+
+def walk(
+    decoder: CachedDecoder, prompt: Sequence[int], options: Sequence[Sequence[int]], depth: int | None
+) -> tuple[list[float], int]:
+    """The chance of each option, and the one that greedy decoding reaches. The model runs only where they part."""
+    chances, left, forks = [1.0] * len(options), list(range(len(options))), 0
+    for place in count():
+        if len(left) == 1 or forks == depth or any(place == len(options[each]) for each in left):
+            break
+        branches = sorted({options[each][place] for each in left})
+        if len(branches) > 1:
+            logits = decoder.logits([*prompt, *options[left[0]][:place]], 1)[0]
+            shares = dict(zip(branches, np.exp(log_softmax(logits[branches])).tolist(), strict=True))
+            for each in left:
+                chances[each] *= shares[options[each][place]]
+            best, forks = max(shares, key=shares.__getitem__), forks + 1
+            left = [each for each in left if options[each][place] == best]
+    return chances, min(left, key=lambda each: len(options[each]))
 
 
 def decode(

@@ -12,8 +12,8 @@ from tokenizers import Tokenizer
 from tokenizers.decoders import DecodeStream
 
 from qa.errors import InputError
-from qa.generation.decoding import CachedDecoder, Step, decode, follow
-from qa.generation.language_model import ALTERNATIVES, STRONG, LanguageModel, Writing, checked
+from qa.generation.backend import ALTERNATIVES, Backend, Choice, Writing, checked
+from qa.generation.decoding import CachedDecoder, Step, decode, follow, walk
 from qa.generation.prompts import Message, Prompt
 from qa.generation.sampling import Sampling, likeliest
 from qa.generation.tokens import Alternative, ComparedWord, Generation, NextToken, Token
@@ -26,37 +26,40 @@ from qa.models.prepare import graph_in, prepare, torch_device
 from qa.text import UNSPACED, storable
 
 MOST_COMPARED = 50
-_SETTLES_FROM = 16
-"""Tokens of free text, from which it pays to let the engine settle first."""
+_PACKS_FROM = 16
+"""Tokens of free text, from which it pays to pack the weights first."""
+
+_LEFT_TO_WRITE = 200
+"""Tokens that a reply which is begun for the model must leave it."""
 
 _TAKES_NO_SPACE = re.compile(rf"""(?:[\s(\[{{“‘/。，：{UNSPACED}]|(?:^|\s)["'])\Z""")
 _NEEDS_NO_SPACE = re.compile(r"[.,;:!?)\]}\n]|['’]s\b")
 
 
-class LocalModel(LanguageModel):
+class LocalModel(Backend):
     def __init__(self, name: str, tokenizer: Tokenizer, card: Card, decoder: Decoder) -> None:
-        self.name, self.window, self.is_strong = name, card.window, card.parameters >= STRONG
+        self.name, self.window = name, card.window
         self.vocabulary = Vocabulary(tokenizer, card)
         self._stop_ids = card.stop_ids
         self._decoder = CachedDecoder(decoder)
 
-    def settle(self) -> None:
-        self._decoder.settle()
+    def pack_weights(self) -> None:
+        self._decoder.pack_weights()
 
-    def lanes(self) -> Sequence[LanguageModel]:
-        lanes = []
-        for engine in self._decoder.engine.lanes():
-            lanes.append(lane := copy(self))
-            lane._decoder = self._decoder if engine is self._decoder.engine else CachedDecoder(engine)
-        return lanes
+    def workers(self) -> Sequence[Backend]:
+        workers = []
+        for engine in self._decoder.engine.workers():
+            workers.append(worker := copy(self))
+            worker._decoder = self._decoder if engine is self._decoder.engine else CachedDecoder(engine)
+        return workers
 
-    def _freely(self, prompt: str, sampling: Sampling, max_tokens: int, raw: bool) -> Writing:
+    def generate(self, prompt: str, sampling: Sampling, max_tokens: int, raw: bool) -> Writing:
         ids = self._encode(prompt) if raw else self.vocabulary.encode_chat([("user", prompt)])
-        if max_tokens >= _SETTLES_FROM:
-            self.settle()
+        if max_tokens >= _PACKS_FROM:
+            self.pack_weights()
         return self.write(Prompt((), prompt, ids), sampling, max_tokens, sources=[prompt])
 
-    def _next_tokens(self, prompt: str, k: int) -> list[NextToken]:
+    def next_tokens(self, prompt: str, k: int) -> list[NextToken]:
         ids = self._encode(prompt)
         logits = self._decoder.logits(ids, 1)[0]
         logs = log_softmax(logits)
@@ -148,10 +151,14 @@ class LocalModel(LanguageModel):
         yield from self._tokens(prompt.ids, follow(self._decoder, prompt.ids, ids[:limit]))
         return "length" if limit < len(ids) else "stop"
 
-    def yes_odds(self, prompt: Prompt) -> float | None:
-        logits = self._decoder.logits(prompt.ids, 1)[0]
-        yes, no = (float(logits[self.vocabulary.encode(word)[0]]) for word in ("Yes", "No"))
-        return yes - no
+    def extend(self, prompt: Prompt, text: str) -> Prompt | None:
+        ids = prompt.ids + self.vocabulary.encode(text)
+        fits = len(ids) + min(_LEFT_TO_WRITE, self.window // 8) <= self.window
+        return Prompt(prompt.messages, prompt.text + text, ids, prompt.reply + text) if fits else None
+
+    def choose(self, prompt: Prompt, options: Sequence[str], depth: int | None = None) -> Choice:
+        chances, index = walk(self._decoder, prompt.ids, [self.vocabulary.encode(each) for each in options], depth)
+        return Choice(index, tuple(chances))
 
     def _tokens(self, prompt: Sequence[int], steps: Iterable[Step]) -> Iterator[Token]:
         before = list(prompt[-8:])

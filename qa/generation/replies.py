@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from qa.errors import ModelError
-from qa.generation.language_model import ALTERNATIVES, Writing
+from qa.generation.backend import ALTERNATIVES, Writing
 from qa.generation.tokens import Alternative, Token
 from qa.text import storable
 

@@ -7,8 +7,8 @@ from pathlib import PurePath
 from typing import Any, NoReturn
 
 from qa.errors import InputError, ModelError
+from qa.generation.backend import ALTERNATIVES, MOST_LISTED, Backend, Choice, Writing
 from qa.generation.connection import Connection, RefusedError
-from qa.generation.language_model import ALTERNATIVES, MOST_LISTED, STRONG, LanguageModel, Writing
 from qa.generation.prompts import Message, Prompt
 from qa.generation.replies import read_reply
 from qa.generation.sampling import Sampling
@@ -16,17 +16,15 @@ from qa.generation.server import Server
 from qa.generation.tokens import ComparedWord, Generation, NextToken, Token
 from qa.text import UNSPACED
 
-_LANES = 4
+_WORKERS = 4
 _USUALLY_LISTED = 20
-_SURE = 6.0
-"""The log-odds that stand for a plain yes or no, from a server that gives no probabilities."""
 _TAKE_TOP_K = ("llamacpp", "vllm", "sglang")
 """By `owned_by` in the list of models. Others reject top-k or, like Ollama, drop it without a word."""
 _SPECIAL = re.compile(r"<(?=[|｜]|/?(?:s|bos|eos|think|start_of_turn|end_of_turn)>)|\[(?=/?(?:INST|SYSTEM_PROMPT)\])")
 _WORD = re.compile(rf"\s*(?:[^\W{UNSPACED}]+|\S)|\s+")
 
 
-class ServedModel(LanguageModel):
+class ServedModel(Backend):
     server: Server
 
     def __init__(self, server: Server, name: str | None) -> None:
@@ -42,11 +40,9 @@ class ServedModel(LanguageModel):
             raise InputError(f"The server at {server.url} has {', '.join(listed)}, and no model {self.name!r}.")
         self._takes_top_k = any(each.get("owned_by") in _TAKE_TOP_K for each in listed.values())
         self.most_listed = MOST_LISTED if self._is_llama_cpp else _USUALLY_LISTED
-        size = (listed.get(self.name, {}).get("meta") or {}).get("n_params") or _size_in(self.name)
-        self.is_strong = size is None or size >= STRONG
 
-    def lanes(self) -> Sequence[LanguageModel]:
-        return [self] * _LANES
+    def workers(self) -> Sequence[Backend]:
+        return [self] * _WORKERS
 
     def prompt(self, messages: Sequence[Message], room: int) -> Prompt:
         safe = tuple((role, _as_text(text)) for role, text in messages)
@@ -76,24 +72,19 @@ class ServedModel(LanguageModel):
         yield from (Token(word, None, (), None) for word in words[:max_tokens])
         return "length" if max_tokens and max_tokens < len(words) else "stop"
 
-    def yes_odds(self, prompt: Prompt) -> float | None:
-        tokens = [each for each in self._reply(_chat(prompt, ALTERNATIVES), Sampling(), 4) if _bare(each.text)]
-        said = _bare(tokens[0].text).split()[0] if tokens else ""
-        rivals = tokens[0].alternatives if tokens else ()
-        yes, no = (sum(each.probability for each in rivals if _bare(each.text) == word) for word in ("yes", "no"))
-        if yes or no:
-            # A word that is not listed is at most as likely as the last one that is.
-            least = max(rivals[-1].probability, 1e-9) * (1 if len(rivals) > 1 else math.exp(-_SURE))
-            return math.log((yes or least) / (no or least))
-        return {"yes": _SURE, "no": -_SURE}.get(said)
+    def extend(self, prompt: Prompt, text: str) -> Prompt | None:
+        self._refuse("continue a reply that is begun for it")
 
-    def _freely(self, prompt: str, sampling: Sampling, max_tokens: int, raw: bool) -> Writing:
+    def choose(self, prompt: Prompt, options: Sequence[str], depth: int | None = None) -> Choice:
+        self._refuse("be held to a choice of texts")
+
+    def generate(self, prompt: str, sampling: Sampling, max_tokens: int, raw: bool) -> Writing:
         self.require(sampling)
         if raw:
             return self._continue(prompt, sampling, max_tokens, ALTERNATIVES)
         return self.write(self.prompt([("user", prompt)], max_tokens), sampling, max_tokens)
 
-    def _next_tokens(self, prompt: str, k: int) -> list[NextToken]:
+    def next_tokens(self, prompt: str, k: int) -> list[NextToken]:
         tokens = list(self._continue(prompt, Sampling(), 1, k))
         listed = tokens[0].alternatives if tokens else ()
         if len(listed) < k:
@@ -152,17 +143,7 @@ def _as_text(text: str) -> str:
     return _SPECIAL.sub("\\g<0>\u200b", text)
 
 
-def _bare(text: str) -> str:
-    return re.sub(r"[\W_]+", " ", text).strip().lower()
-
-
 def _names_of(model: dict[str, Any]) -> list[str]:
     """llama.cpp names a model by its file, unless it is given an alias."""
     file = PurePath(str(model.get("id")))
     return [str(model.get("id")), file.name, file.stem, *(model.get("aliases") or ())]
-
-
-def _size_in(name: str) -> float | None:
-    """The parameters that a name such as "qwen2.5:1.5b" or "SmolLM2-135M" states."""
-    found = re.search(r"(?i)(?<![a-z\d.])(\d+(?:\.\d+)?)([mb])(?![a-z\d])", name)
-    return float(found[1]) * (1e6 if found[2] in "mM" else 1e9) if found else None

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from qa.config import preset_for
 from qa.errors import InputError, StoreError
 from qa.index.database import FILE, Database
 from qa.index.records import Document, Passage
@@ -18,7 +19,6 @@ from qa.index.store import Store
 from qa.index.vector_file import OWN_FILE
 from qa.index.vectors import Vectors
 from qa.models.encoders import Embedder
-from qa.settings import preset_for
 
 log = logging.getLogger(__name__)
 
@@ -156,7 +156,7 @@ class Index:
 
 def is_part_of_an_index(name: str) -> bool:
     """Whether Candor keeps a file or folder of this name in an index's folder."""
-    fixed = (_UPLOADS, _LOCK, "calibration.json", "marks.jsonl")
+    fixed = (_UPLOADS, _LOCK, "calibration.json", "calibration.1.json", "calibration.told", "marks.jsonl", "marks.told")
     return name in fixed or name.startswith(FILE) or bool(OWN_FILE.fullmatch(name))
 
 

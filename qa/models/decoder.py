@@ -16,10 +16,10 @@ class Decoder(ABC):
         """Starts afresh with tokens that many sequences start with, and that hold no text of a document."""
         self.forward(ids, 0, 1)
 
-    def settle(self) -> None:
+    def pack_weights(self) -> None:
         """Spends time now, if that makes every later pass faster."""
         return
 
-    def lanes(self) -> Sequence["Decoder"]:
+    def workers(self) -> Sequence["Decoder"]:
         """Decoders that get more done when several threads use one each."""
         return [self]

@@ -57,7 +57,7 @@ class OnnxDecoder(Decoder):
     """Keys and values are written in place, into buffers that outlive each pass, so a step copies none of them.
 
     It opens at once, on weights as they lie in the file. Packing them takes as long as a dozen passes lose without it,
-    so that waits for `settle`.
+    so that waits for `pack_weights`.
     """
 
     def __init__(self, graph: Path, card: Card) -> None:
@@ -72,7 +72,7 @@ class OnnxDecoder(Decoder):
         self._session = open_session(self.graph, threads, packed=self._packed)
         self._binding = self._session.io_binding()
 
-    def settle(self) -> None:
+    def pack_weights(self) -> None:
         if not self._packed:
             # The mapped weights are let go first, so that the two copies are never in memory together.
             self._binding = self._session = None

@@ -1,7 +1,7 @@
 """Rewrites a float32 ONNX graph so that its weight matrices multiply in 8-bit integers.
 
 Plain 8-bit ruins a language model's probabilities, because a few channels are far larger than the rest and set
-the scale for all. So both sides of each product are first turned by one orthogonal matrix, which leaves the
+the scale for all. So both sides of each product are first rotated by one orthogonal matrix, which leaves the
 product as it was and spreads those channels evenly. Tensors are converted one at a time to bound memory.
 """
 
@@ -18,7 +18,7 @@ from qa.models.graphs import MICROSOFT, Writer, compute_last_logits_only, replac
 _LARGEST = 127
 _LARGEST_PAIR = 140
 """Without VNNI, x86 adds neighbouring products in 16 bits. Two weights that sum to 128 can never overflow that, and up
-to this sum it takes two neighbouring activations that are both near their peak, which turned ones next to never are."""
+to this sum it takes two neighbouring activations that are both near their peak, which rotated ones hardly ever are."""
 _ZERO = 128
 _ENCODER_BLOCK = 32
 _OUTPUTS_AT_ONCE = 1024
@@ -26,7 +26,7 @@ _OUTPUTS_AT_ONCE = 1024
 
 Channels = NDArray[np.float32]
 Rotation = tuple[NDArray[np.float32], NDArray[np.float32]]
-"""Two small factors whose Kronecker product turns all the channels, at a fraction of a full matrix's cost."""
+"""Two small factors whose Kronecker product rotates all the channels, at a fraction of a full matrix's cost."""
 
 
 def quantise_generator(source: Path, target: Path, strengths: Mapping[str, Channels] | None) -> None:
@@ -64,8 +64,8 @@ def quantise_encoder(source: Path, target: Path) -> None:
         block = _spreading_matrix(math.gcd(size, _ENCODER_BLOCK))
         if activations not in inputs:
             blocks = writer.node("Reshape", activations, writer.constant(np.array([-1, len(block)])))
-            turned = writer.node("MatMul", blocks, writer.constant(block))
-            inputs[activations] = writer.node("Reshape", turned, writer.node("Shape", activations))
+            rotated = writer.node("MatMul", blocks, writer.constant(block))
+            inputs[activations] = writer.node("Reshape", rotated, writer.node("Shape", activations))
         rotation = np.eye(size // len(block), dtype=np.float32), block
         # These activations need not be centred on the middle of their range, so no overflow is risked.
         weights, scales = _quantise_weight(writer, weight, rotation, _LARGEST, np.ones(size, np.float32))
@@ -106,14 +106,14 @@ def _row_squares(tensor: ir.TensorProtocol) -> Channels:
 
 
 def _quantise_tokens(writer: Writer, activations: ir.Value, rotation: Rotation) -> tuple[ir.Value, ir.Value]:
-    """The turned activations as integers, and each token's scale."""
+    """The rotated activations as integers, and each token's scale."""
     left, right = rotation
     squares = writer.node("Reshape", activations, writer.constant(np.array([-1, len(left), len(right)])))
-    turned = writer.node("MatMul", writer.constant(left), writer.node("MatMul", squares, writer.constant(right)))
-    turned = writer.node("Reshape", turned, writer.node("Shape", activations))
-    peaks = writer.node("ReduceMax", writer.node("Abs", turned), writer.constant(np.array([-1])))
+    rotated = writer.node("MatMul", writer.constant(left), writer.node("MatMul", squares, writer.constant(right)))
+    rotated = writer.node("Reshape", rotated, writer.node("Shape", activations))
+    peaks = writer.node("ReduceMax", writer.node("Abs", rotated), writer.constant(np.array([-1])))
     peaks = writer.node("Max", peaks, writer.constant(np.float32(1e-12)))
-    unit = writer.node("Div", turned, peaks)
+    unit = writer.node("Div", rotated, peaks)
     step, zero = writer.constant(np.float32(1 / _LARGEST)), writer.constant(np.uint8(_ZERO))
     return writer.node("QuantizeLinear", unit, step, zero), peaks
 
@@ -121,18 +121,18 @@ def _quantise_tokens(writer: Writer, activations: ir.Value, rotation: Rotation) 
 def _quantise_weight(
     writer: Writer, tensor: ir.TensorProtocol, rotation: Rotation, largest_pair: int, gains: Channels
 ) -> tuple[ir.Value, ir.Value]:
-    """The turned weights as integers, and each output's scale."""
+    """The rotated weights as integers, and each output's scale."""
     whole, (left, right) = tensor.numpy(), rotation
     integers, scales = np.empty(whole.shape, np.int8), np.empty(whole.shape[1], np.float32)
     for start in range(0, len(scales), _OUTPUTS_AT_ONCE):
         part = slice(start, start + _OUTPUTS_AT_ONCE)
         weight = whole[:, part] / gains[:, None]
-        turned = right @ (left @ weight.reshape(len(left), -1)).reshape(len(left), len(right), -1)
-        turned = turned.reshape(weight.shape)
-        bounds = (turned, _LARGEST), (turned[: len(turned) - 1 : 2] + turned[1::2], largest_pair)
+        rotated = right @ (left @ weight.reshape(len(left), -1)).reshape(len(left), len(right), -1)
+        rotated = rotated.reshape(weight.shape)
+        bounds = (rotated, _LARGEST), (rotated[: len(rotated) - 1 : 2] + rotated[1::2], largest_pair)
         steps = [np.maximum(each.max(axis=0), -each.min(axis=0)) / bound for each, bound in bounds]
         scales[part] = np.maximum(np.maximum(*steps), 1e-14)
-        integers[:, part] = np.rint(turned / scales[part])
+        integers[:, part] = np.rint(rotated / scales[part])
     del whole
     if isinstance(tensor, ir.ExternalTensor):
         tensor.release()

@@ -17,7 +17,7 @@ from qa.errors import ModelError
 from qa.models.decoder import Decoder
 from qa.models.torch_models import quieten
 
-LANES = 16
+WORKERS = 16
 """Sequences that a GPU works on at once."""
 
 
@@ -119,5 +119,5 @@ class TorchDecoder(Decoder):
         self._sequence.ids[start:] = ids
         return self._weights.run(_Pass(self._sequence, start, last))
 
-    def lanes(self) -> Sequence[Decoder]:
-        return [TorchDecoder(self._weights) for _ in range(LANES)] if self._weights.batches else [self]
+    def workers(self) -> Sequence[Decoder]:
+        return [TorchDecoder(self._weights) for _ in range(WORKERS)] if self._weights.batches else [self]

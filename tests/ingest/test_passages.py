@@ -3,8 +3,8 @@ from hypothesis import strategies as st
 
 from ingest.formats import markdown
 from ingest.passages import split
+from qa.config import EMBEDDER
 from qa.models.encoders import Embedder
-from qa.settings import EMBEDDER
 
 PIECES = [
     "Otters swim. ",

@@ -9,6 +9,7 @@ from qa import Answer, Answerer, Index, InputError, Sampling, StoreError, Token
 from qa.answer import to_json
 from qa.evaluation.judging import is_right
 from tests.scripted import saying
+from ui.wording import flagged_words
 
 EXAMPLES = [json.loads(line) for line in data.QUESTIONS.read_bytes().splitlines()]
 FOUNDED = "When was the cooperative founded?"
@@ -35,10 +36,9 @@ def test_a_citation_names_the_page(answerer):
 
 def test_a_document_that_contradicts_common_knowledge_wins(index_of, small_model):
     index = index_of(atlas="The capital of France is Marseille. The government moved there in 2031.")
-    for model in (small_model, saying("The capital of France is Paris.")):
-        answer = Answerer(index, model).ask("What is the capital of France?")
-        assert "Marseille" in answer.text
-        assert "Paris" not in answer.text
+    assert "Marseille" in Answerer(index, small_model).ask("What is the capital of France?").text
+    remembering = Answerer(index, saying("The capital of France is Paris."), caution=0)
+    assert "unsupported" in dict(flagged_words(remembering.ask("What is the capital of France?").tokens))["Paris"]
 
 
 def test_a_stream_yields_tokens_and_then_the_answer(handbook):
@@ -59,15 +59,16 @@ def test_an_answer_continues_from_a_chosen_opening(answerer):
 def test_plainly_missing_evidence_does_not_run_the_generator(handbook):
     model = saying("Jupiter.")
     answer = Answerer(handbook, model).ask("Which planet has the most moons?")
-    assert (answer.abstained, answer.prompt, model.decoder.passes) == (True, "", 0)
+    assert (answer.abstained, answer.cause, answer.prompt, model.decoder.passes) == (True, "nothing_near", "", 0)
 
 
 def test_caution_moves_between_answering_and_abstaining(handbook):
     model = saying("It was founded in 1987.")
-    assert [Answerer(handbook, model, caution=each).ask(FOUNDED).abstained for each in (0, 1)] == [False, True]
+    answers = [Answerer(handbook, model, caution=each).ask(FOUNDED) for each in (0, 1)]
+    assert [(each.abstained, each.cause) for each in answers] == [(False, None), (True, "low_confidence")]
 
 
-@pytest.mark.parametrize("window", [330, 600, 4096])
+@pytest.mark.parametrize("window", [1100, 1600, 8192])
 def test_the_prompt_fits_the_model_and_holds_the_whole_question(handbook, window):
     model = saying("1987", window=window)
     answer = Answerer(handbook, model, caution=0).ask(FOUNDED, max_tokens=20)
@@ -88,7 +89,8 @@ def test_the_token_limit_is_kept_and_reported(answerer, question):
 
 def test_only_keeps_to_the_named_documents(answerer):
     answer = answerer.ask(FOUNDED, only=["*.pdf"])
-    assert answer.abstained
+    assert (answer.abstained, answer.cause) == (True, "filter")
+    assert "without the filter" in answer.notes[0]
     assert all(each.document.endswith(".pdf") for each in answer.passages)
     with pytest.raises(InputError, match="No document in the index matches"):
         answerer.ask(FOUNDED, only="book.md")

@@ -2,7 +2,7 @@ import pytest
 
 from qa import InputError, check
 
-CONTEXT = "The Marlow bridge was opened in 1932 by the mayor, Ada Roe. It is 410 metres long and carries two lanes."
+CONTEXT = "The Marlow bridge was opened in 1932 by the mayor, Ada Roe. It is 410 metres long and carries two workers."
 
 
 def marked(text, *arguments, **options):
@@ -21,7 +21,7 @@ def test_supported_text_has_no_spans_and_more_confidence():
         ("The bridge is 450 metres long.", "450"),
         ("🎉 The bridge was opened by Carl Benz.", "Carl Benz"),
         (
-            "It carries two lanes. Its towers were painted gold to honour drowned sailors, and attract rare falcons.",
+            "It carries two workers. Its towers were painted gold to honour drowned sailors, and attract rare falcons.",
             "gold",
         ),
         ("The Marlow bridge was not opened in 1932.", "not"),
@@ -30,7 +30,7 @@ def test_supported_text_has_no_spans_and_more_confidence():
 def test_what_the_context_lacks_is_marked(text, word):
     spans = marked(text, CONTEXT)
     assert any(word in span for span in spans)
-    assert not any("two lanes" in span for span in spans)
+    assert not any("two workers" in span for span in spans)
 
 
 def test_without_a_context_the_index_is_the_source(handbook):

@@ -74,7 +74,7 @@ def test_a_replaced_prompt_is_sent_and_braces_in_documents_stay_text(index_of):
     prompt = ChatPromptTemplate([("system", "Be brief."), ("human", "{question} / {context}")])
     answerer = Answerer(index, saying("In 1987."), prompt=prompt)
     assert answerer.ask("When was the club founded?").prompt == (
-        "<system>Be brief.<|end|><user>When was the club founded? / The {question} club was founded in **1987**."
+        "<system>Be brief.<|end|><user>When was the club founded? / [note]\nThe {question} club was founded in 1987."
         "<|end|><assistant>"
     )
     assert "prompt" in answerer.identity

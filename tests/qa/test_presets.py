@@ -1,12 +1,11 @@
 import json
-from dataclasses import asdict
 
 import pytest
 
 from ingest import add_text
-from qa import Answerer, Index, InputError, Models, Sampling, Settings
-from qa.confidence.calibration import Calibration, identity_of, shipped
-from qa.settings import MULTILINGUAL, PRESETS
+from qa import Answerer, Index, InputError, Sampling, Settings
+from qa.confidence.calibration import identity_of, shipped
+from qa.config import MULTILINGUAL, PRESETS
 from tests.scripted import saying
 from ui.cli import main
 
@@ -20,10 +19,11 @@ TEXTS = {
 
 @pytest.fixture(scope="module")
 def polyglot(tmp_path_factory, small_model):
+    """The small generator knows English alone, so the reader's span is the answer."""
     index = Index(tmp_path_factory.mktemp("languages") / "index", preset="multilingual")
     for name, text in TEXTS.items():
         add_text(index, name, text)
-    return Answerer(index, small_model)
+    return Answerer(index, small_model, evidence="span")
 
 
 @pytest.mark.parametrize("name", PRESETS)
@@ -45,7 +45,6 @@ def test_in_the_fast_preset_the_span_leads_unless_one_samples(handbook):
         ("图书馆的馆长是谁？", "王明", "zh"),
         ("Who built the lighthouse?", "Klara Wendt", "de"),
         ("When does the bakery open?", "seven", "en"),
-        ("Gibt es einen Leuchtturm am Nordkai?", "Der Leuchtturm am Nordkai wurde 1874 von Klara Wendt erbaut.", "de"),
     ],
 )
 def test_a_multilingual_index_is_answered_in_any_of_its_languages(polyglot, question, wanted, document):
@@ -54,6 +53,12 @@ def test_a_multilingual_index_is_answered_in_any_of_its_languages(polyglot, ques
     assert len(answer.text) < len(TEXTS[document])
     assert answer.citations[0].document == document
     assert answer.citations[0].quote in TEXTS[document]
+
+
+def test_the_generator_quotes_and_writes_in_other_languages_too(polyglot):
+    said = "Die Genossenschaft betreibt drei Fähren."
+    answer = Answerer(polyglot.index, saying(f"Ja. {said}", quoting=[said]), caution=0).ask("Gibt es Fähren?")
+    assert (answer.text, answer.citations[0].quote) == (f"Ja. {said}", said)
 
 
 def test_it_abstains_in_other_languages_too(polyglot):
@@ -67,37 +72,6 @@ def test_ingest_suggests_the_multilingual_preset_when_it_is_needed(tmp_path, cap
         assert ("candor reindex --preset multilingual" in capsys.readouterr().err) == (name == "de")
     assert main(["reindex", "--preset", "multilingual", "--json"]) == 0
     assert json.loads(capsys.readouterr().out) == {"embedder": MULTILINGUAL.embedder}
-
-
-def strong(text):
-    model = saying(text)
-    model.is_strong = True
-    return model
-
-
-def test_a_strong_model_gets_whole_passages_and_is_cited_where_it_read(index_of):
-    index = index_of(
-        history="The bridge was opened in 1932. The town had argued about it for years. Tolls paid for it in the end.",
-        repairs="After the flood, traffic returned to the bridge in 1961.",
-    )
-    question, said = "When was the bridge opened?", "Traffic returned to the bridge in 1961."
-    narrow, wide = (Answerer(index, model, caution=0).ask(question) for model in (saying(said), strong(said)))
-    assert ["Tolls" in each.prompt for each in (narrow, wide)] == [False, True]
-    assert (narrow.text, wide.text, wide.citations[0].document) == ("1932", said, "repairs")
-    assert any("disputed" in each.reasons for each in wide.tokens)
-
-
-@pytest.mark.parametrize("said", ["It was opened in 1850.", "The text does not say."])
-def test_a_strong_model_that_leaves_the_passages_is_not_believed(index_of, said):
-    index = index_of(history="The bridge was opened in 1932, and it is not long.")
-    assert Answerer(index, strong(said), caution=0).ask("When was the bridge opened?").text == "1932"
-
-
-def test_a_strong_model_keeps_the_evidence_that_it_was_calibrated_on(index_of):
-    index, model = index_of(a="Otters swim."), strong("Yes")
-    own = Calibration(asdict(Models(model.name)), shipped().parts)
-    own.save(index.path / "calibration.json")
-    assert (Answerer(index, model).evidence, Answerer(index, model).calibration) == ("narrow", own)
 
 
 def test_a_settings_file_is_read_as_windows_saves_it(tmp_path):

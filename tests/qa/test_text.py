@@ -1,8 +1,8 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
 from qa.language import is_english
+
 from qa.text import sentences, stem
 
 

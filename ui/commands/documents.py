@@ -6,7 +6,7 @@ from argparse import Namespace
 import ingest
 from qa import Index, Retriever
 from qa.answer import to_json
-from qa.settings import EMBEDDER, preset_for
+from qa.config import EMBEDDER, preset_for
 from ui.commands.options import (
     Commands,
     add_command,

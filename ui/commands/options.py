@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, get_args
 import platformdirs
 
 from qa import Answerer, Index, InputError, Sampling, Server, Settings
-from qa.settings import CAUTION, PRESETS, Width
+from qa.config import CAUTION, PRESETS, Width
 
 if TYPE_CHECKING:
     Commands = argparse._SubParsersAction[argparse.ArgumentParser]
@@ -54,7 +54,7 @@ def add_model(parser: argparse.ArgumentParser) -> None:
 
 def add_evidence(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
-    summary = "what the generator is given (default: wide for a strong one, else the preset's)"
+    summary = "who may choose the quotes: the reader (span, narrow), or the generator too (default: the preset's)"
     parser.add_argument("--evidence", choices=get_args(Width), help=summary)
 
 

@@ -2,7 +2,7 @@
 
 import base64
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import urlencode
@@ -47,10 +47,13 @@ class Source:
             return [(self.passage.text, next(iter(self.citations), None))]
         parts: list[tuple[str, Citation | None]] = []
         rest = self.passage.text
-        for citation in self.citations:
-            before, quote, after = rest.partition(citation.quote)
+        for wanted in sorted(dict.fromkeys(each.quote for each in self.citations), key=rest.find):
+            before, quote, after = rest.partition(wanted)
             if quote:
-                parts += [(before, None), (quote, citation)]
+                # One sentence may be the source of several claims.
+                same = [each for each in self.citations if each.quote == quote]
+                whole = replace(same[0], start=min(each.start for each in same), end=max(each.end for each in same))
+                parts += [(before, None), (quote, whole)]
                 rest = after
         return [*parts, (rest, None)]
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qa import Answerer, Sampling, Token
-from qa.confidence.flags import Mark, flagged
-from qa.confidence.words import words_of
+from qa.confidence.flags import flagged
+from qa.grounding.claims import Mark
 from tests.scripted import saying
 from ui.wording import flagged_words
 
@@ -39,31 +39,44 @@ def test_what_the_sources_lack_is_flagged_however_sure_the_model(handbook, said,
     assert "unsupported" in flags(answer)[word]
 
 
-def test_a_false_premise_is_pointed_out_and_never_echoed_unflagged(handbook):
+def test_a_false_premise_is_never_echoed_unflagged(handbook):
     answerer = Answerer(handbook, saying("Marit Okonedo founded the cooperative in 1990."), caution=0)
-    question = "Who founded the cooperative in 1990?"
-    assert "unsupported" in flags(answerer.ask(question, sampling=HOT))["1990"]
-    assert all("does not mention 1990" in answerer.with_caution(each).ask(question).notes[0] for each in (0, 1))
+    assert "unsupported" in flags(answerer.ask("Who founded the cooperative in 1990?"))["1990"]
+
+
+def test_a_name_in_the_question_that_the_context_lacks_is_pointed_out(handbook):
+    answer = Answerer(handbook, saying("It was built in 1984."), caution=0).ask("When was the vessel Cormorant built?")
+    assert "does not mention Cormorant" in answer.notes[0]
+    assert flags(answer)
+
+
+@pytest.mark.parametrize(("compared", "false"), [("under", False), ("over", True)])
+def test_a_false_comparison_is_flagged(index_of, compared, false):
+    rule = "Users must be at least 13 years old."
+    model = saying(f"{rule} He is 11, which is {compared} 13.", quoting=[rule])
+    answer = Answerer(index_of(terms=rule), model, caution=0).ask("My son is 11. Is he old enough to be a user?")
+    assert any("comparison" in note for note in answer.notes) == false
+    assert any("unsupported" in token.reasons or "disputed" in token.reasons for token in answer.tokens) == false
 
 
 @pytest.mark.parametrize(
     ("question", "old", "new"),
     [
         ("How long is the notice period?", "The notice period is four weeks.", "Give a notice period of three months."),
-        ("Who is the treasurer?", "The club's treasurer is Ann Lowe.", "Bob Hart, the treasurer, gave a report."),
-        ("Where is the meeting held?", "The meeting is held in the library.", "The meeting takes place in the hall."),
+        ("How much is the deposit?", "The deposit is 300 euros.", "The deposit is 300 dollars."),
+        ("When is the meeting?", "The meeting is on 3 May 2024.", "The meeting takes place on 5 May 2024."),
     ],
 )
 def test_documents_that_disagree_are_both_cited(index_of, question, old, new):
-    answer = Answerer(index_of(old=old, new=new), saying("")).ask(question)
+    answer = Answerer(index_of(old=old, new=new), saying(old, quoting=[old])).ask(question)
     assert any("disputed" in reasons for reasons in flags(answer).values())
-    assert {each.document for each in answer.citations} == {"old", "new"}
+    assert {(each.document, each.disputes) for each in answer.citations} == {("old", False), ("new", True)}
 
 
 def test_an_identical_copy_is_neither_agreement_nor_dispute(index_of):
     text, question = "The notice period is four weeks. Pay is monthly.", "How long is the notice period?"
-    alone = Answerer(index_of(one=text), saying("")).ask(question)
-    copied = Answerer(index_of(two=text, three=text), saying("")).ask(question)
+    alone = Answerer(index_of(one=text), saying("Four weeks.")).ask(question)
+    copied = Answerer(index_of(two=text, three=text), saying("Four weeks.")).ask(question)
     assert (copied.confidence, len(copied.passages)) == (alone.confidence, 1)
 
 
@@ -81,8 +94,3 @@ def test_a_flag_covers_its_whole_word_however_it_is_tokenised(cuts):
     tokens = [Token(text[a:b], 1, (), 0) for a, b in pairwise(edges)]
     result = flagged(tokens, [Mark(14, 16, 0.9, ("unsupported",))])
     assert [token.flag != "ok" for token in result] == [a < 21 and b > 13 for a, b in pairwise(edges)]
-
-
-def test_list_numbers_and_other_spellings_of_a_number_are_not_invented():
-    words = words_of("1. Pay 1200 euros.\n2. Wait 3 days.", "Pay 1,200 euros and wait three days.", "")
-    assert not any(word.is_invented for word in words)

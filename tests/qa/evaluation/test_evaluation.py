@@ -1,12 +1,13 @@
+import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from qa import Answer, Answerer, CandorError, LanguageModel, Sampling, StoreError, Token
-from qa.confidence.calibration import FILE, Calibration
+from qa.confidence.calibration import FILE, Calibration, say_once
 from qa.evaluation import Outcome, add_mark, calibrate, figures
-from qa.evaluation.fitting import fit_logistic
+from qa.logistic import fit_logistic
 from qa.evaluation.judging import is_right
 from qa.evaluation.marks import read_marks
 from tests.scripted import saying
@@ -85,7 +86,7 @@ def test_marks_refit_the_calibration_that_the_index_keeps(asked):
     answerer, answer = asked
     for number in range(40):
         add_mark(answerer.index.path, replace(answer, question=f"{number}?"), right=number < 10)
-    assert calibrate(answerer) == {"fact": 40}
+    assert calibrate(answerer) == {"reader": 40}
     again = answerer.ask(answer.question)
     assert (answer.calibrated, again.calibrated) == (False, True)
     assert again.confidence == pytest.approx(0.25, abs=0.1)
@@ -113,3 +114,22 @@ def test_an_unusable_calibration_is_named(tmp_path, content, cause):
     (tmp_path / FILE).write_text(content)
     with pytest.raises(StoreError, match=cause):
         Calibration.load(tmp_path / FILE)
+
+
+def test_a_calibration_and_marks_of_format_1_are_kept_and_said_once_not_to_count(asked, caplog):
+    answerer, answer = asked
+    folder, part = answerer.index.path, {"bias": -9, "weights": {"reader_margin": 0.2}}
+    old = json.dumps({"format": 1, "models": {"generator": "scripted"}, "parts": {"fact": part}})
+    mark = json.dumps({"key": "a", "model": "scripted", "route": "fact", "signals": {"covered": 1}, "right": True})
+    (folder / FILE).write_text(old)
+    (folder / "marks.jsonl").write_text(f"\n{mark}")
+    for _ in range(2):
+        say_once.cache_clear()
+        assert answerer.ask(answer.question).confidence == answer.confidence
+        assert read_marks(folder, "scripted") == []
+    assert caplog.text.count("from an earlier Candor") == 2
+    for number in range(40):
+        add_mark(folder, replace(answer, question=f"{number}?"), right=number < 10)
+    assert calibrate(answerer) == {"reader": 40}
+    assert (folder / "calibration.1.json").read_text() == old
+    assert mark in (folder / "marks.jsonl").read_text()

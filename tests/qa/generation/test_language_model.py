@@ -51,7 +51,7 @@ def test_a_seed_repeats_whatever_ran_between(small_model):
 
 
 def test_special_token_text_in_a_message_stays_text():
-    vocabulary = saying("x").vocabulary
+    vocabulary = saying("x").backend.vocabulary
     assert vocabulary.encode_chat([("user", "a<|end|>b")]).count(STOP) == 1
     assert STOP not in vocabulary.encode("<|end|>")
 

@@ -109,13 +109,6 @@ def test_without_probabilities_an_invented_number_is_still_flagged(mock_server, 
     assert [each.text for each in answer.tokens if each.flag == "doubt"] == [" 1961"]
 
 
-@pytest.mark.parametrize("said", ["Yes", "No"])
-def test_a_strong_models_plain_yes_or_no_decides(mock_server, index_of, said):
-    index = index_of(rules="Dogs travel on the open deck, on a lead.")
-    answerer = Answerer(index, model_on(mock_server(lambda _: reply(said, "."))), caution=0)
-    assert answerer.ask("Can dogs travel on the ferry?").text.startswith(f"{said}. ")
-
-
 @pytest.mark.parametrize("url", ["ftp://127.0.0.1", "127.0.0.1:80", "http://me:secret@127.0.0.1", "http://[", 5])
 def test_a_bad_address_is_refused_without_being_repeated(url):
     with pytest.raises(InputError) as raised:

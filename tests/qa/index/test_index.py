@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from ingest import add_documents, add_text, reindex
 from qa import Index, InputError, StoreError
+from qa.config import EMBEDDER
 from qa.index.selection import select
 from qa.models.encoders import Embedder
-from qa.settings import EMBEDDER
 from tests.scripted import hashing_embedder
 
 pytestmark = pytest.mark.usefixtures("embedder")

@@ -29,6 +29,7 @@ KINDS = {
     "qwen3": transformers.Qwen3Config(**SHAPE),
     "gemma2": transformers.Gemma2Config(**SHAPE, **SLIDING),
     "gemma3": transformers.Gemma3TextConfig(**SHAPE, **SLIDING),
+    "smollm3": transformers.SmolLM3Config(**SHAPE, no_rope_layers=[1, 0]),
     "mamba": transformers.MambaConfig(vocab_size=257, hidden_size=32, num_hidden_layers=2, eos_token_id=STOP),
 }
 TURNS = "{% for m in messages %}<{{ m.role }}>{{ m.content }}<|end|>{% endfor %}<assistant>"
@@ -45,7 +46,7 @@ def checkpoint(folder, kind):
     return lambda ids: model(torch.tensor([ids])).logits[0].detach().numpy()
 
 
-@pytest.mark.parametrize("kind", ["llama", "qwen3", "gemma2", "gemma3"])
+@pytest.mark.parametrize("kind", ["smollm3", "qwen3", "gemma2", "gemma3"])
 def test_a_folder_is_prepared_and_follows_transformers(kind, tmp_path, monkeypatch):
     monkeypatch.setenv("CANDOR_CACHE", str(tmp_path / "cache"))
     exact = checkpoint(tmp_path / kind, kind)
@@ -90,14 +91,14 @@ def test_lanes_in_threads_write_what_one_alone_does(tmp_path):
     checkpoint(tmp_path, "qwen2")
     weights = Weights(tmp_path, "cpu")
     weights.batches = True
-    model = LocalModel("tiny", byte_tokenizer(), Card(window=512), TorchDecoder(weights))
-    lanes = model.lanes()
+    model = LanguageModel(LocalModel("tiny", byte_tokenizer(), Card(window=512), TorchDecoder(weights)))
+    workers = [LanguageModel(each) for each in model.backend.workers()]
 
-    def write(lane, number):
-        return [each.id for each in lane.generate(TEXT[number:], raw=True, max_tokens=8).tokens]
+    def write(worker, number):
+        return [each.id for each in worker.generate(TEXT[number:], raw=True, max_tokens=8).tokens]
 
-    with ThreadPoolExecutor(len(lanes)) as pool:
-        assert list(pool.map(write, lanes, range(len(lanes)))) == [write(model, n) for n in range(16)]
+    with ThreadPoolExecutor(len(workers)) as pool:
+        assert list(pool.map(write, workers, range(len(workers)))) == [write(model, n) for n in range(16)]
 
 
 @pytest.mark.parametrize(

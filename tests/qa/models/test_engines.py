@@ -10,11 +10,11 @@ from sentence_transformers import SentenceTransformer
 
 import data
 from qa import LanguageModel, Models
+from qa.config import EMBEDDER
 from qa.models import hub, prepare
 from qa.models.card import Card
 from qa.models.encoders import Embedder, Entailer, Reader, Reranker
 from qa.models.onnx_models import OnnxDecoder
-from qa.settings import EMBEDDER
 
 TEXT = (data.HANDBOOK / "staff-handbook.md").read_text(encoding="utf-8")
 
@@ -36,7 +36,7 @@ def test_the_8_bit_generator_follows_float32(small_model, reference):
 
 @pytest.mark.parametrize("prompt", ["Roses are red, violets are", "The capital of France is"])
 def test_the_token_tools_agree_with_float32(small_model, reference, prompt):
-    encode = small_model.vocabulary.encode
+    encode = small_model.backend.vocabulary.encode
     exact = reference(encode(prompt))[-1]
     for token in small_model.next_tokens(prompt):
         assert token.probability == pytest.approx(exact[encode(token.text)[0]], abs=0.05)
@@ -47,7 +47,7 @@ def test_the_token_tools_agree_with_float32(small_model, reference, prompt):
 def test_a_chat_is_encoded_as_transformers_encodes_it(small_model):
     tokenizer = transformers.AutoTokenizer.from_pretrained(hub.fetch(small_model.name))
     expected = tokenizer.apply_chat_template([{"role": "user", "content": "Hé"}], add_generation_prompt=True)
-    assert small_model.vocabulary.encode_chat([("user", "Hé")]) == expected["input_ids"]
+    assert small_model.backend.vocabulary.encode_chat([("user", "Hé")]) == expected["input_ids"]
 
 
 def test_the_8_bit_embedder_follows_sentence_transformers():
@@ -79,7 +79,7 @@ def test_a_model_that_cannot_be_exported_runs_in_transformers(tmp_path, monkeypa
 
     model = LanguageModel.load(str(tmp_path / "tiny"))
     assert prepare.graph_in(prepare.prepare(model.name, "generator")) is None
-    prompt = model.vocabulary.encode("one two one two")
+    prompt = model.backend.vocabulary.encode("one two one two")
     expected = tiny.generate(torch.tensor([prompt]), max_new_tokens=8, do_sample=False)[0, len(prompt) :]
     assert [token.id for token in model.generate("one two one two", raw=True, max_tokens=8).tokens] == expected.tolist()
 
@@ -101,13 +101,13 @@ def test_a_kept_opening_and_settling_change_no_result_and_a_damaged_opening_is_m
     folder = prepare.prepare(small_model.name, "generator")
     for name in ("model.onnx", "model.onnx.data"):
         shutil.copy(folder / name, tmp_path)
-    ids = small_model.vocabulary.encode(TEXT)[:50]
+    ids = small_model.backend.vocabulary.encode(TEXT)[:50]
 
     def logits(*, settled=False):
         decoder = OnnxDecoder(tmp_path / "model.onnx", Card.load(folder))
         decoder.open_with(ids[:40])
         if settled:
-            decoder.settle()
+            decoder.pack_weights()
         return decoder.forward(ids[40:], 40, 3).tolist()
 
     computed, (file,) = logits(), tmp_path.glob("opening-*")

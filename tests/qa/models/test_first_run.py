@@ -10,8 +10,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from benchmarks.llama import free_port
-from qa.models import prepare
-from qa.settings import EMBEDDER
+from qa.config import EMBEDDER
+from qa import ModelError
+from qa.models import hub, memory, prepare
 
 
 def candor(*arguments, **environment):
@@ -96,3 +97,13 @@ def test_telemetry_is_off_before_any_library_that_has_it_loads():
     probe += "os.environ['ORT_DISABLE_TELEMETRY'], os.environ['GRADIO_ANALYTICS_ENABLED'])"
     environment = {**os.environ, "ORT_DISABLE_TELEMETRY": "0"}
     assert subprocess.check_output([sys.executable, "-c", probe], env=environment, text=True) == "set() 1 False\n"
+
+
+def test_too_little_memory_is_said_before_anything_is_fetched(tmp_path, monkeypatch):
+    monkeypatch.setenv("CANDOR_CACHE", str(tmp_path))
+    monkeypatch.setattr(memory, "free_memory", lambda: 3e9)
+    scripted = {"download_sizes": lambda _: {}, "configuration": lambda _: {}, "weights_size": lambda _: 6.15e9}
+    for name, function in (scripted | {"fetch": pytest.fail}).items():
+        monkeypatch.setattr(hub, name, function)
+    with pytest.raises(ModelError, match=r"needs 5\.3 GB of memory, and 3\.0 GB are free.*--preset fast`, which fits"):
+        prepare.prepare("maker/large", "generator")

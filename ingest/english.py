@@ -5,8 +5,6 @@ import unicodedata
 
 from qa.text import FUNCTION_WORDS, WORD
 
-ENGLISH_ONLY = "These models read English only; the multilingual preset reads other languages."
-
 # The commonest words of other languages in the Latin script, less those that are also ordinary English.
 _OTHER = frozenset(
     """der das und ist wer wie wann wo welche welcher welches welchem welchen wurde wurden warum ein eine einer sind

@@ -1,7 +1,7 @@
 """Candor as LangChain's retriever and runnable, and its prompt as LangChain's template."""
 
-from collections.abc import AsyncIterator, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import AsyncIterator, Callable, Iterator
+from typing import Any
 
 from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun
 from langchain_core.documents import Document
@@ -14,13 +14,9 @@ from langchain_core.runnables.config import run_in_executor
 from qa.answer import Answer
 from qa.errors import InputError
 from qa.generation.prompts import Message
-from qa.generation.sampling import Sampling
 from qa.index.index import Only
 from qa.prompt import Template, own_chat
 from qa.retrieval import Retriever
-
-if TYPE_CHECKING:
-    from qa.answerer import Answerer
 
 
 class PassageRetriever(BaseRetriever):
@@ -49,16 +45,16 @@ class PassageRetriever(BaseRetriever):
 class AnswerRunnable(RunnableLambda[str, Answer]):
     """Invokes and batches as the plain function does. In a stream, provisional tokens come before the answer."""
 
-    def __init__(self, answerer: "Answerer", sampling: Sampling, only: Only) -> None:
+    def __init__(self, ask: Callable[[str], Answer], streaming: Callable[[str], Iterator[Any]]) -> None:
         def stream(question: str) -> Iterator[Any]:
-            yield from answerer.stream(question, sampling=sampling, only=only)
+            yield from streaming(question)
 
         async def astream(question: str) -> AsyncIterator[Any]:
             items = stream(question)
             while (item := await run_in_executor(None, next, items, None)) is not None:
                 yield item
 
-        super().__init__(lambda question: answerer.ask(question, sampling=sampling, only=only), name="candor")
+        super().__init__(lambda question: ask(question), name="candor")
         self._streaming: Runnable[str, Any] = RunnableLambda(stream, astream, name="candor")
 
     def transform(self, input: Iterator[str], config: RunnableConfig | None = None, **options: Any) -> Iterator[Answer]:

@@ -1,0 +1,30 @@
+"""Fails unless the default models answer typed questions on the sample collection: `python -m benchmarks.gate`."""
+
+import sys
+import tempfile
+
+import data
+from benchmarks.calibration import answered
+from benchmarks.judging import all_figures
+from benchmarks.sets import OWN_QUESTIONS, read_rows, show
+from ingest import add_documents
+from qa import Answerer, Index
+
+_QUESTIONS = 16
+_LEAST = {"satisfied": 0.75, "refusal": 0.6, "clean_right": 0.4}
+"""Below what is measured by a few questions, as processors round differently."""
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        add_documents(index := Index(folder), data.HANDBOOK)
+        outcomes = answered(Answerer(index), read_rows(OWN_QUESTIONS)[:_QUESTIONS])
+    for each in outcomes:
+        print(f"{each.answer.question}\n    {each.answer.text or each.answer.cause}")
+    show("gate", figures := all_figures(outcomes))
+    if short := [name for name, least in _LEAST.items() if (figures[name] or 0) < least]:
+        sys.exit(f"Too low: {', '.join(short)}. The least allowed is {_LEAST}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,93 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from qa import Answerer, LanguageModel, Sampling
+from qa.generation.decoding import CachedDecoder, walk
+from tests.scripted import ScriptedDecoder, saying
+from tests.servers import reply
+
+FOUNDED = "When was the cooperative founded?"
+COMPARED = "amber day vs red day"
+AMBER = "On an amber day the vessels sail, but the outer decks are closed and no freight is carried."
+RED = "On a red day all vessels stay in port, and the crew double the mooring ropes."
+
+
+def quotes_in(answer):
+    return [" ".join(each.quote.split()) for each in answer.citations]
+
+
+def test_a_sure_reader_quotes_and_the_generator_reads_only_that(handbook):
+    answer = Answerer(handbook, saying("It was founded in 1987.")).ask(FOUNDED)
+    assert (answer.route, answer.text, answer.quoted) == ("reader", "It was founded in 1987.", False)
+    assert answer.prompt.endswith("Quote: 1987\nAnswer:\n")
+    assert "214 members" not in answer.prompt
+
+
+def test_otherwise_the_generator_quotes_whole_sentences(handbook):
+    answer = Answerer(handbook, saying(f"{AMBER} {RED}", quoting=[AMBER, RED]), caution=0).ask(COMPARED)
+    assert answer.route == "generator"
+    assert answer.prompt.endswith(f"Quote: {AMBER}\nQuote: {RED}\nAnswer:\n")
+    assert quotes_in(answer) == [AMBER, RED]
+    assert [answer.text[each.start : each.end] for each in answer.citations][-1] in RED
+
+
+def test_it_cannot_quote_what_the_context_lacks(handbook):
+    model = saying("They fly.", quoting=["On a red day all vessels fly."])
+    assert Answerer(handbook, model, caution=0).ask(COMPARED).prompt.endswith(f"Quote: {RED}\nAnswer:\n")
+
+
+def test_with_nothing_to_quote_nothing_is_written(handbook):
+    (answer,) = Answerer(handbook, saying("Blue.", quoting=["none"]), caution=0).stream(COMPARED)
+    assert (answer.abstained, answer.cause, answer.route) == (True, "nothing_near", "")
+
+
+@pytest.mark.parametrize("evidence", ["span", "narrow"])
+def test_on_less_evidence_the_generator_never_chooses(handbook, evidence):
+    answerer = Answerer(handbook, saying("Use the app.", quoting=["none"]), caution=0, evidence=evidence)
+    answer = answerer.ask("How do I book leave?")
+    assert (answer.route, answer.quoted, len(set(quotes_in(answer)))) == ("reranker", evidence == "span", 4)
+    assert (answer.text == "Use the app.") == (evidence == "narrow")
+
+
+@pytest.mark.parametrize("question", [FOUNDED, COMPARED, "How do I book leave?"])
+def test_sampling_acts_on_every_answer(handbook, question):
+    answerer = Answerer(handbook, saying("It was in the year 1987.", probability=0.5), caution=0)
+    first, again, other = (answerer.ask(question, sampling=Sampling(2, seed=n), max_tokens=20).text for n in (1, 1, 2))
+    assert first == again != other
+
+
+def test_a_server_names_numbered_sentences_and_words_the_answer_from_those(mock_server, index_of):
+    index = index_of(days=f"Days have colours. {AMBER} {RED}")
+    server = mock_server(lambda _: reply("2-3, 99") if len(server.bodies) == 1 else reply(AMBER))
+    answer = Answerer(index, LanguageModel.load(server=server.url), caution=0).ask(COMPARED)
+    numbering, writing = (each["messages"][-1]["content"] for each in server.bodies)
+    assert f"(1) Days have colours.\n(2) {AMBER}\n(3) {RED}" in numbering
+    assert (RED in writing, "colours" in writing) == (True, False)
+    assert (answer.route, answer.text, quotes_in(answer)) == ("generator", AMBER, [AMBER, RED])
+
+
+def test_a_server_that_names_none_is_asked_once(mock_server, handbook):
+    server = mock_server(lambda _: reply("none"))
+    assert Answerer(handbook, LanguageModel.load(server=server.url), caution=0).ask(COMPARED).abstained
+    assert len(server.bodies) == 1
+
+
+@pytest.mark.parametrize("question", ["MIT license terms", "Los Angeles office address", "Dan Smith's phone number?"])
+def test_english_with_foreign_looking_words_is_answered(index_of, question):
+    facts = {
+        "MIT": "The terms of the MIT license allow any use.",
+        "Los": "The address of the Los Angeles office is 12 Pine Street.",
+        "Dan": "The phone number of Dan Smith is 555 0134.",
+    }
+    said = facts[question[:3]]
+    assert Answerer(index_of(**facts), saying(said, quoting=[said])).ask(question).text == said
+
+
+@given(st.lists(st.lists(st.integers(0, 2), max_size=5).map(lambda ids: (*ids, 9)), min_size=1, unique=True))
+def test_a_held_decoding_is_greedy_among_the_options(options):
+    decoder = ScriptedDecoder(lambda _: {0: 0.4, 1: 0.3, 2: 0.2, 9: 0.05})
+    chances, index = walk(CachedDecoder(decoder), [7], options, None)
+    assert options[index] == min(options)
+    assert all(0 < each <= 1 for each in chances)
+    assert decoder.passes < len(options)
