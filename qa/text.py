@@ -2,7 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
+
+import sentencex
+import Stemmer
 
 Range = tuple[int, int]
 
@@ -24,29 +29,48 @@ NEGATION = re.compile(r"no|not|never|none|nor|neither|cannot|without|nothing|nob
 _ITEM = r"(?:[-*+•◦▪]|\d{1,3}[.)])[ \t]"
 ITEM = re.compile(rf"^[ \t]*{_ITEM}", re.MULTILINE)
 """The mark that opens an item of a list."""
-_BREAK = re.compile(rf"(?<![.!?])[.!?]++[\"'”’)\]]*+(?=\s)|[。！？]++[”」』]?|\n(?=[ \t]*+(?:\n|{_ITEM}))|:(?=\n)")
-_NOT_AN_END = re.compile(
-    r"(?:\b(?:[A-Z]|(?:[A-Za-z]\.)+[A-Za-z]|(?i:mr|mrs|ms|dr|prof|st|mt|vs?|al|figs?|eq|approx|cf|ca|jr|sr|pp?|vol)"
-    r"|No|Inc|Co|Gen|Sec|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|(?:\n|[.:] )[ \t]*\d{1,2})\Z"
-)
+_BLOCK_END = re.compile(rf"\n(?=[ \t\r]*+(?:\n|{_ITEM}))|:(?=\r?\n)|[。！？]++[”」』]?")
+_STOP = re.compile(r"[.!?][\"'”’)\]]*+(?=\s)")
+_COUNTING = re.compile(r"(?:(?:\A|\.\s)\s*\d{1,3}|:\s+1|\b(?:[Ii]m|[vz][ou]m|de[mnrs]) \d{1,2})\Z")
+"""A full stop after an item's number, or after a German ordinal, ends no sentence."""
+_MISLEADING = re.compile(r"[\"“”„«»()\[\]`\r\n]|(?<!\w)['‘’]|['‘’](?!\w)|(?<=\b[Nn])o(?=\.\s+[^\d\s])")
+"""The splitter ends no sentence between quotes or brackets, even stray ones, nor after a "No." that is an answer."""
+_WINDOW, _MARGIN = 2000, 100
 _NUMBER_WORDS = {
     word: str(number)
     for number, word in enumerate(
         "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
     )
 }
-_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ingly|ings?|ions?|ies|ied|edly|ed|es|ly|(?<!s)s|e|y)\Z")
 
 
 def sentences(text: str) -> list[Range]:
     """The sentences and list items of `text`, without the white space around them."""
-    ends = []
-    for mark in _BREAK.finditer(text):
-        before = ("\n" if mark.start() <= 12 else "") + text[max(0, mark.start() - 12) : mark.start()]
-        if mark[0] != "." or not _NOT_AN_END.search(before):
-            ends.append(mark.end())
-    ranges = (trimmed(text, start, end) for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
+    blocks = [0, *(mark.end() for mark in _BLOCK_END.finditer(text)), len(text)]
+    ends = [at for start, end in pairwise(blocks) for at in (*_sentence_ends(text, start, end), end)]
+    ranges = (trimmed(text, start, end) for start, end in pairwise([0, *ends]))
     return [(start, end) for start, end in ranges if start < end]
+
+
+def _sentence_ends(text: str, start: int, end: int) -> Iterator[int]:
+    """The splitter takes quadratic time on text that is not ASCII, so it reads a window at a time."""
+    for first in range(start, end, _WINDOW):
+        offset = max(start, first - _MARGIN)
+        window = storable(text[offset : min(end, first + _WINDOW + _MARGIN)])
+        window = _MISLEADING.sub(lambda found: "x" if found[0] == "o" else " ", window)
+        german = set(_last_characters(window, "de"))
+        for place in _last_characters(window, "en"):
+            at = offset + place
+            stop = _STOP.match(text, at, end) if first <= at < first + _WINDOW else None
+            # Before a capital, the German rules differ only in knowing more abbreviations.
+            shortened = place not in german and window[place + 1 :].lstrip()[:1].isupper()
+            if stop and not shortened and not _COUNTING.search(text[max(start, at - 12) : at]):
+                yield stop.end()
+
+
+def _last_characters(text: str, language: str) -> list[int]:
+    found = sentencex.get_sentence_boundaries(language, text)
+    return [each["start_index"] + len(each["text"].rstrip()) - 1 for each in found]
 
 
 def trimmed(text: str, start: int, end: int) -> Range:
@@ -61,7 +85,8 @@ def stem(word: str) -> str:
     if word[:1].isdigit():
         return re.sub(r"(?:[.:]0+)\Z", "", re.sub(r",(?=\d{3}\b)", "", word))
     word = re.sub(r"['’]s\Z", "", word)
-    return _NUMBER_WORDS.get(word) or re.sub(r"(?<=\w{2})([b-df-hj-np-tv-z])\1\Z", r"\1", _ENDING.sub("", word))
+    # A stemmer must not be shared between threads, and one costs little to make.
+    return _NUMBER_WORDS.get(word) or str(Stemmer.Stemmer("english", 0).stemWord(storable(word)))
 
 
 def is_content(word: str) -> bool:

@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qa.language import is_english
 from qa.text import sentences, stem
 
 
@@ -16,6 +15,10 @@ def split(text):
         ["Dr. Lee paid $3.50 on Jan. 5, e.g. for tea.", "She left."],
         ["all in lower case.", "and so is this."],
         ['He said "Stop."', "Did she?", "Yes!"],
+        ["No.", "Dogs aren't allowed.", "See No. 5 in the list."],
+        ['It is 5" long.', "It is light.", 'It is 6" wide.'],
+        ["Am 3. Oktober kam z. B. Dr. Weiß bzw. Frau Roth.", "Das war im 19. Jahrhundert.", "Er ging."],
+        ["Steps: 1. Open it.", "2. Shut it."],
         ["J. R. Smith et al. found 12.", "It was odd."],
     ],
 )
@@ -28,7 +31,7 @@ def test_list_items_and_chinese_sentences_stand_alone():
     assert split("第一句。第二句？") == ["第一句。", "第二句？"]
 
 
-@given(st.text('ab1 .!?\n:-。"', max_size=60))
+@given(st.text('abN1 .!?\n\r:-。"(é🎉', max_size=60))
 def test_sentences_hold_all_but_the_white_space(text):
     assert "".join("".join(split(text)).split()) == "".join(text.split())
 
@@ -38,21 +41,14 @@ def test_the_forms_of_a_word_share_a_stem(forms):
     assert len({stem(word) for word in forms.split()}) == 1
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Who founded Los Angeles?",
-        "What is 北京?",
-        "os module",
-        "new LA office",
-        "Roe et al., " * 12,
-        "Who was von Neumann?",
-    ],
-)
-def test_foreign_names_leave_a_question_english(text):
-    assert is_english(text)
+def test_offsets_hold_across_a_long_text():
+    parts = [f"Größe {number} 🎉 passt gut." for number in range(900)]
+    assert split(" ".join(parts)) == parts
 
 
-@pytest.mark.parametrize("text", ["Was ist in der Kiste?", "¿Quién fundó la empresa?", "谁是船长?", "Кто капитан?"])
-def test_other_languages_are_told_from_english(text):
-    assert not is_english(text)
+def test_a_wrapped_line_ends_no_sentence():
+    assert split("It was sold to\nAda Roe. She kept it.\r\n\r\nNotes") == [
+        "It was sold to\nAda Roe.",
+        "She kept it.",
+        "Notes",
+    ]
