@@ -3,7 +3,6 @@
 from qa.answer import Answer, Citation
 from qa.answerer import Answerer
 from qa.batches import Asked, ask_all
-from qa.checker import Check, check
 from qa.cluster_batches import ask_all_on_ray
 from qa.configuration import Settings
 from qa.errors import CandorError, InputError, ModelError, StoreError
@@ -11,6 +10,7 @@ from qa.generation.language_model import LanguageModel
 from qa.generation.sampling import Sampling
 from qa.generation.server import Server
 from qa.generation.tokens import Alternative, Generation, Token
+from qa.grounding.checker import Check, check
 from qa.index.index import Index
 from qa.index.records import Document, Passage
 from qa.privacy import silence_telemetry

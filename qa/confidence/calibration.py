@@ -1,34 +1,20 @@
 """Small logistic models that turn signals into chances, kept as JSON."""
 
 import json
-import math
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
 from qa.errors import StoreError
+from qa.logistic import Logistic as Logistic
+from qa.logistic import Signals as Signals
 from qa.settings import Preset
 
 FORMAT = 1
 FILE = "calibration.json"
 SHIPPED = Path(__file__).with_name("fitted")
 """Holds a calibration for each preset."""
-
-Signals = Mapping[str, float]
-
-
-@dataclass(frozen=True)
-class Logistic:
-    bias: float
-    weights: dict[str, float]
-
-    def logit(self, signals: Signals) -> float:
-        return self.bias + sum(weight * signals.get(name, 0) for name, weight in self.weights.items())
-
-    def __call__(self, signals: Signals) -> float:
-        return 1 / (1 + math.exp(-max(-30.0, self.logit(signals))))
 
 
 @dataclass(frozen=True)

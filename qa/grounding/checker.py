@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from qa.confidence.calibration import Logistic, shipped
-from qa.confidence.flags import INVENTED, Mark
-from qa.confidence.support import Support, support_of
 from qa.errors import InputError
-from qa.generation.tokens import Reason
+from qa.grounding.claims import THRESHOLD, Claim, Mark, Source
+from qa.grounding.ground import ground, shipped
+from qa.grounding.statements import lines_and_sentences
 from qa.index.index import Index, Only
 from qa.index.records import Passage
 from qa.models.encoders import Entailer
@@ -19,8 +18,18 @@ from qa.text import sentences, storable
 LONGEST_TEXT = 20_000
 LONGEST_CONTEXT = 200_000
 """Characters."""
-THRESHOLD = 0.3
-"""The risk from which a word is marked."""
+
+
+@dataclass(frozen=True)
+class CheckedClaim:
+    """`answer[start:end]`, and the sentences that it was held against."""
+
+    start: int
+    end: int
+    sources: tuple[Source, ...]
+    """Best first. Empty if none is near."""
+    rivals: tuple[Source, ...]
+    """Those that give another figure for the same thing."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,7 @@ class Check:
     spans: tuple[Mark, ...]
     passages: tuple[Passage, ...] = ()
     """What the text was checked against, if that came from an index."""
+    claims: tuple[CheckedClaim, ...] = ()
 
 
 def check(
@@ -53,28 +63,31 @@ def check(
         if index is None:
             raise InputError("Give a context or an index to check the text against.")
         passages = _nearest(answer, question, Retriever(index), only)
-        context = "\n\n".join(passage.searchable for passage in passages)
-    supports = support_of(answer, storable(context), question, Entailer.load(Models.entailer))
-    parts = shipped().parts
-    marks = word_marks(supports, parts["word"])
-    confidence = parts["text"](text_signals(marks))
-    return Check(confidence, joined_spans(marks, answer), passages)
+        sources = [each for passage in sorted(passages, key=lambda p: (p.document, p.start)) for each in _of(passage)]
+    else:
+        sources = sources_in(storable(context))
+    grounding = ground(answer, sources, question, lambda: Entailer.load(Models.entailer))
+    confidence = shipped()["text"](text_signals(grounding.marks))
+    claims = tuple(_checked(claim, sources) for claim in grounding.claims)
+    return Check(confidence, joined_spans(grounding.marks, answer), passages, claims)
 
 
-def word_marks(supports: Sequence[Support], model: Logistic) -> list[Mark]:
-    marks = []
-    for each in supports:
-        word, signals = each.word, each.signals
-        risk, contradicted = model(signals), signals["contradicted"] > 0.9
-        # Words that all stand in one sentence of the context, and yet contradict it, have been put together wrongly.
-        if contradicted and signals["in_one_sentence"] >= 0.5 and not signals["sentence_invents"]:
-            telling = (word.is_content and not word.supported) or (word.is_specific and not signals["novel_words"])
-            risk = max(risk, 0.6 * telling)
-        if word.is_invented and not (word.asked and word.is_name and signals["entailed"] > 0.5):
-            risk = max(risk, INVENTED)
-        reasons: tuple[Reason, ...] = ("unsupported", "disputed") if contradicted else ("unsupported",)
-        marks.append(Mark(word.start, word.end, risk, reasons))
-    return marks
+def sources_in(text: str, about: str = "", document: str = "") -> list[Source]:
+    return [Source(text[start:end], about, document) for start, end in lines_and_sentences(text)]
+
+
+def _of(passage: Passage) -> list[Source]:
+    about = " ".join(passage.lead.split())
+    return (
+        [Source(passage.text, about, passage.document)]
+        if passage.cells
+        else sources_in(passage.text, about, passage.document)
+    )
+
+
+def _checked(claim: Claim, sources: Sequence[Source]) -> CheckedClaim:
+    supporting, rivals = (tuple(sources[index] for index in each) for each in (claim.sources, claim.rivals))
+    return CheckedClaim(claim.start, claim.end, supporting, rivals)
 
 
 def text_signals(marks: Sequence[Mark]) -> dict[str, float]:

@@ -45,3 +45,14 @@ def test_without_a_context_the_index_is_the_source(handbook):
 def test_bad_input_names_its_cause(arguments, cause):
     with pytest.raises(InputError, match=cause):
         check(*arguments)
+
+
+def test_each_claim_comes_with_its_source_and_its_rivals(index_of):
+    index = index_of(old="The office is in Leeds. Staff get 28 days of leave.", new="Staff get 25 days of leave.")
+    result = check("Staff get 28 days of leave.", index=index)
+    (claim,), (span,) = result.claims, result.spans
+    assert [(each.document, each.text) for each in claim.sources + claim.rivals] == [
+        ("old", "Staff get 28 days of leave."),
+        ("new", "Staff get 25 days of leave."),
+    ]
+    assert span.reasons == ("disputed",)
