@@ -1,0 +1,118 @@
+"""Marks the words to check in text that a person or another model wrote."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from qa.errors import InputError
+from qa.grounding.claims import THRESHOLD, Claim, Mark, Source
+from qa.grounding.ground import ground, shipped
+from qa.grounding.statements import lines_and_sentences
+from qa.index.index import Index, Only
+from qa.index.records import Passage
+from qa.models.encoders import Entailer
+from qa.question import LONGEST
+from qa.retrieval import Retriever
+from qa.config import Models
+from qa.text import sentences, storable
+
+LONGEST_TEXT = 20_000
+LONGEST_CONTEXT = 200_000
+"""Characters."""
+
+
+@dataclass(frozen=True)
+class CheckedClaim:
+    """`answer[start:end]`, and the sentences that it was held against."""
+
+    start: int
+    end: int
+    sources: tuple[Source, ...]
+    """Best first. Empty if none is near."""
+    rivals: tuple[Source, ...]
+    """Those that give another figure for the same thing."""
+
+
+@dataclass(frozen=True)
+class Check:
+    confidence: float
+    """The chance that the context bears out all of the text."""
+    spans: tuple[Mark, ...]
+    passages: tuple[Passage, ...] = ()
+    """What the text was checked against, if that came from an index."""
+    claims: tuple[CheckedClaim, ...] = ()
+
+
+def check(
+    answer: str, context: str | None = None, *, question: str = "", index: Index | None = None, only: Only = None
+) -> Check:
+    """Checks `answer` against `context` or, without one, against the passages of `index` nearest to its sentences."""
+    for name, text, limit in (
+        ("text to check", answer, LONGEST_TEXT),
+        ("context", "" if context is None else context, LONGEST_CONTEXT),
+        ("question", question, LONGEST),
+    ):
+        if not isinstance(text, str):
+            raise InputError(f"The {name} must be text, not {type(text).__name__}.")
+        if len(text) > limit:
+            raise InputError(f"The {name} has {len(text):,} characters; the limit is {limit:,}.")
+    if not answer.strip():
+        raise InputError("The text to check is empty.")
+    answer, question = storable(answer), storable(question)
+    passages: tuple[Passage, ...] = ()
+    if context is None:
+        if index is None:
+            raise InputError("Give a context or an index to check the text against.")
+        passages = _nearest(answer, question, Retriever(index), only)
+        sources = [each for passage in sorted(passages, key=lambda p: (p.document, p.start)) for each in _of(passage)]
+    else:
+        sources = sources_in(storable(context))
+    grounding = ground(answer, sources, question, lambda: Entailer.load(Models.entailer))
+    confidence = shipped()["text"](text_signals(grounding.marks))
+    claims = tuple(_checked(claim, sources) for claim in grounding.claims)
+    return Check(confidence, joined_spans(grounding.marks, answer), passages, claims)
+
+
+def sources_in(text: str, about: str = "", document: str = "") -> list[Source]:
+    return [Source(text[start:end], about, document) for start, end in lines_and_sentences(text)]
+
+
+def _of(passage: Passage) -> list[Source]:
+    about = " ".join(passage.lead.split())
+    return (
+        [Source(passage.text, about, passage.document)]
+        if passage.cells
+        else sources_in(passage.text, about, passage.document)
+    )
+
+
+def _checked(claim: Claim, sources: Sequence[Source]) -> CheckedClaim:
+    supporting, rivals = (tuple(sources[index] for index in each) for each in (claim.sources, claim.rivals))
+    return CheckedClaim(claim.start, claim.end, supporting, rivals)
+
+
+def text_signals(marks: Sequence[Mark]) -> dict[str, float]:
+    risks = sorted((mark.risk for mark in marks), reverse=True) or [0.0]
+    return {
+        "highest_risk": risks[0],
+        "high_risk": sum(risks[:8]) / len(risks[:8]),
+        "mean_risk": sum(risks) / len(risks),
+    }
+
+
+def joined_spans(marks: Sequence[Mark], text: str) -> tuple[Mark, ...]:
+    """The marked words, joined where no more than a short word lies between them on one line."""
+    spans: list[Mark] = []
+    for mark in (each for each in marks if each.risk >= THRESHOLD):
+        between = text[spans[-1].end : mark.start] if spans else "\n"
+        if len(between) <= 5 and "\n" not in between:
+            last = spans.pop()
+            reasons = tuple(dict.fromkeys(last.reasons + mark.reasons))
+            mark = replace(mark, start=last.start, risk=max(last.risk, mark.risk), reasons=reasons)
+        spans.append(mark)
+    return tuple(spans)
+
+
+def _nearest(answer: str, question: str, retriever: Retriever, only: Only) -> tuple[Passage, ...]:
+    queries = [answer[start:end] for start, end in sentences(answer)]
+    found = (retriever.search(f"{question} {query}"[-LONGEST:], 2, only) for query in queries)
+    return tuple({(each.document, each.start, each.text): each for best in found for each in best}.values())
