@@ -13,7 +13,7 @@ from qa.generation.prompts import Prompt
 from qa.generation.sampling import Sampling
 from qa.logistic import Logistic
 from qa.models.encoders import Reader, Reranker
-from qa.prompt import ANSWER, MISSING, NONE, QUOTE, build_prompt, numbering_chat, own_chat
+from qa.prompt import ANSWER, CASE, MISSING, NONE, QUOTE, build_prompt, numbering_chat, own_chat
 from qa.reading import Reading, read
 from qa.sentences import Sentence
 
@@ -24,6 +24,8 @@ SURE = 0.7
 MOST_QUOTES = 6
 _NO_SPAN = -2.0
 """The reader's margin below which, if the generator may not quote, the reranker's best sentence is the better guess."""
+_CASE_FROM = 0.1
+"""The odds of applying a rule from which an answer does. It costs a longer answer, and saves a wrong one."""
 _ROOM = 400
 """Tokens, for the quotes and the answer."""
 _WIDEST = 450
@@ -45,8 +47,6 @@ class Quotes:
     """The generator's chance that there is nothing to quote."""
     missing: float | None = None
     """Its chance, having read the quotes, that they lack what was asked."""
-    chosen: float | None = None
-    """Its chance of the first quote."""
 
 
 def quote(
@@ -75,8 +75,7 @@ def read_out(quotes: Quotes, question: str, model: Backend) -> Quotes:
     options = list(dict.fromkeys(_option(each) for each in (NONE, said, *(each.line for each in kept))))
     none = model.choose(prompt, options, depth=1).chances[0]
     prompt = model.extend(prompt, _option(said)) or prompt
-    missing = model.choose(prompt, [MISSING, QUOTE, ANSWER]).chances[0]
-    return replace(quotes, prompt=model.extend(prompt, ANSWER) or prompt, none=none, missing=missing)
+    return _ready_to_write(replace(quotes, none=none), prompt, _next_step(prompt, model), model)
 
 
 def _by_generator(quotes: Quotes, context: Context, model: Backend) -> Quotes:
@@ -85,19 +84,28 @@ def _by_generator(quotes: Quotes, context: Context, model: Backend) -> Quotes:
     prompt = model.extend(prompt, QUOTE) or prompt
     options = [_option(NONE), *left]
     first = model.choose(prompt, options)
-    quotes = replace(quotes, prompt=prompt, none=first.chances[0], chosen=first.chances[first.index])
-    if first.index == 0:
+    quotes = replace(quotes, prompt=prompt, none=first.chances[0])
+    if first.index == 0 and not context.is_overview:
         return quotes
-    taken, option = [], options[first.index]
+    taken, option = [], options[first.index or -1]
     while True:
         taken.append(left.pop(option))
         prompt = model.extend(prompt, option) or prompt
-        step = model.choose(prompt, [MISSING, QUOTE, ANSWER])
-        further = model.extend(prompt, QUOTE)
-        if not (left and further) or len(taken) == MOST_QUOTES or step.chances[1] < step.chances[2]:
-            prompt = model.extend(prompt, ANSWER) or prompt
-            return replace(quotes, sentences=tuple(taken), prompt=prompt, missing=step.chances[0])
+        step, further = _next_step(prompt, model), model.extend(prompt, QUOTE)
+        if not (left and further) or len(taken) == MOST_QUOTES or step[QUOTE] < step[ANSWER] + step[CASE]:
+            return _ready_to_write(replace(quotes, sentences=tuple(taken)), prompt, step, model)
         prompt, option = further, list(left)[model.choose(further, list(left)).index]
+
+
+def _next_step(prompt: Prompt, model: Backend) -> dict[str, float]:
+    """The chance of each way for a reply to go on after a quote."""
+    steps = [QUOTE, MISSING, ANSWER, CASE]
+    return dict(zip(steps, model.choose(prompt, steps, depth=1).chances, strict=True))
+
+
+def _ready_to_write(quotes: Quotes, prompt: Prompt, step: dict[str, float], model: Backend) -> Quotes:
+    opening = CASE if step[CASE] > _CASE_FROM * step[ANSWER] else ANSWER
+    return replace(quotes, prompt=model.extend(prompt, opening) or prompt, missing=step[MISSING])
 
 
 def _by_number(quotes: Quotes, context: Context, model: Backend) -> Quotes:

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 
 from qa.context import as_text
 from qa.generation.backend import Backend, Writing
-from qa.generation.prompts import Prompt
 from qa.generation.sampling import Sampling
 from qa.generation.tokens import Finish, Token
-from qa.prompt import Template, build_prompt, own_chat, self_check, writing_chat
+from qa.prompt import Template, build_prompt, own_chat, writing_chat
 from qa.quoting import Quotes, read_out
 from qa.sentences import Sentence
 from qa.streams import mapped, recorded
@@ -41,8 +40,6 @@ class Draft:
     quoted: bool
     """True if the generator only scored it."""
     prompt: str
-    self_check: float | None
-    """The generator's own chance that the documents state this as the answer."""
 
     @property
     def text(self) -> str:
@@ -69,8 +66,7 @@ def write(
         writing = _without_markdown(writing, as_text([*quotes.sentences, *shown]))
     tokens: list[Token] = []
     finish = yield from recorded(writing, tokens)
-    draft = Draft(quotes, tuple(tokens), finish, quoted, "" if quoted and model.server else prompt.text, None)
-    return replace(draft, self_check=_self_check(prompt, draft.text, model)) if continues else draft
+    return Draft(quotes, tuple(tokens), finish, quoted, "" if quoted and model.server else prompt.text)
 
 
 def _as_it_stands(quotes: Quotes) -> str:
@@ -97,8 +93,3 @@ def _without_markdown(writing: Writing, context: str) -> Writing:
         return replace(token, text=text) if text or token.id is not None else None
 
     return mapped(writing, plain)
-
-
-def _self_check(prompt: Prompt, answer: str, model: Backend) -> float | None:
-    asked = model.prompt(self_check(prompt, answer), 1)
-    return asked and model.choose(asked, ["Yes", "No"], depth=1).chances[0]

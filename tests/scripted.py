@@ -50,7 +50,7 @@ def scripted_model(decoder, window=8192):
 
 
 def saying(text, probability=0.9, window=8192, quoting=()):
-    """A model that answers every chat with `text`, and stands by it. Its decoder is kept as `.decoder`.
+    """A model that answers every chat with `text`. Its decoder is kept as `.decoder`.
 
     Asked to quote, it takes the sentences in `quoting`, or else any one.
     """
@@ -60,12 +60,10 @@ def saying(text, probability=0.9, window=8192, quoting=()):
         return bytes(tokenizer.encode(part).ids)
 
     reply, quotes = [*encoded(text), STOP], encoded("".join(f"Quote: {each}\n" for each in quoting))
-    cue, quote, answer, asked = map(encoded, ("<assistant>", "Quote:", "Answer:\n", "Yes or No."))
+    cue, quote, answer = map(encoded, ("<assistant>", "Quote:", "Answer:\n"))
 
     def rule(ids):
-        before, _, said = bytes(min(each, 255) for each in ids).rpartition(cue)
-        if before[:-1].endswith(asked):
-            return {encoded("Y")[0]: probability}
+        said = bytes(min(each, 255) for each in ids).rpartition(cue)[2]
         if said.startswith(quote) and answer not in said:
             scripted = quotes.startswith(said) and quotes != said
             return {quotes[len(said)]: 0.99} if scripted else {answer[0]: 0.5, encoded("n")[0]: 1e-9}

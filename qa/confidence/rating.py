@@ -8,7 +8,7 @@ from qa.confidence.calibration import Calibration
 from qa.confidence.flags import CHECK
 from qa.confidence.signals import AnswerSignals, absent_names
 from qa.context import Context
-from qa.grounding.claims import Grounding
+from qa.grounding.claims import THRESHOLD, Grounding
 
 _UNCALIBRATED = "Uncalibrated: no calibration was fitted for these models, so the confidence is a rough guide."
 _FLAGGED = 1 - CHECK - 0.05
@@ -29,6 +29,9 @@ def rate(
 ) -> Rating:
     """`fitted` says whether the calibration was fitted for the models in use."""
     chance = calibration.chance(signals.known(), fitted=fitted)
+    if signals.declines and signals.ungrounded >= THRESHOLD:
+        # "It is not stated", in the generator's words and not a document's, is an abstention.
+        chance = 0
     limits: list[tuple[float, str]] = []
     if rivals := [context.nearby[each].passage.document for claim in grounding.claims for each in claim.rivals]:
         limits.append((0.5, f"Your documents disagree: see also {_listed([PurePath(e).name for e in rivals])}."))

@@ -11,7 +11,7 @@ from qa.models.encoders import Entailer, Reader, Reranker
 from qa.text import WORD, is_content, share, stem, stems, terms
 from qa.writing import Draft
 
-_DECLINING = "The information is not given."
+_DECLINING = "It is not stated."
 
 
 def _signal(direction: int, *, of_generator: bool = False) -> Any:
@@ -30,6 +30,7 @@ class AnswerSignals:
     quote_coverage: float = _signal(1)
     """How much of the question the quotes speak of."""
     context_coverage: float = _signal(1)
+    answer_coverage: float = _signal(1)
     absent_names: float = _signal(-1)
     """Whether the question names something that the context does not."""
     reader_chance: float = _signal(1)
@@ -47,7 +48,6 @@ class AnswerSignals:
     """Whether the text says that there is no answer."""
     none: float | None = _signal(-1, of_generator=True)
     missing: float | None = _signal(-1, of_generator=True)
-    self_check: float | None = _signal(1, of_generator=True)
     mean_log_probability: float | None = _signal(1, of_generator=True)
     least_probability: float | None = _signal(1, of_generator=True)
 
@@ -74,18 +74,18 @@ def measure(
         quote_fit=reranker.score(question, [told])[0],
         quote_coverage=context.coverage(told),
         context_coverage=context.coverage(as_text(context.nearby)),
+        answer_coverage=context.coverage(draft.text),
         absent_names=bool(absent_names(context)),
-        reader_chance=_log_odds(quotes.reader_chance) or 0,
+        reader_chance=_log_odds(max(quotes.reader_chance, 0.02)) or 0,
         reader_agrees=share(terms(reading.text) or stems(reading.text), stems(draft.text)) if reading else 0,
         reader_on_quotes=max([-8.0, *(min(12.0, each.margin) for each in spans)]),
         by_reader=quotes.route == "reader",
         overview=context.is_overview,
         length=math.log(1 + len(WORD.findall(draft.text))),
         ungrounded=max((each.risk for each in grounding.marks), default=0),
-        declines=entailer.judge([(draft.text, _DECLINING)])[0].entailed if entailer else 0,
+        declines=entailer.judge([(draft.text, _DECLINING)])[0].entailed > 0.95 if entailer else 0,
         none=_log_odds(quotes.none),
         missing=_log_odds(quotes.missing),
-        self_check=_log_odds(draft.self_check),
         mean_log_probability=sum(logs) / len(logs) if logs else None,
         least_probability=math.exp(min(logs)) if logs else None,
     )
@@ -102,4 +102,4 @@ def absent_names(context: Context) -> Sequence[str]:
 
 
 def _log_odds(chance: float | None) -> float | None:
-    return None if chance is None else max(-9.0, min(9.0, math.log((chance + 1e-9) / (1 - chance + 1e-9))))
+    return None if chance is None else math.log((chance + 1e-6) / (1 - chance + 1e-6))

@@ -154,7 +154,7 @@ class LocalModel(Backend):
     def extend(self, prompt: Prompt, text: str) -> Prompt | None:
         ids = prompt.ids + self.vocabulary.encode(text)
         fits = len(ids) + min(_LEFT_TO_WRITE, self.window // 8) <= self.window
-        return Prompt(prompt.messages, prompt.text + text, ids, prompt.reply + text) if fits else None
+        return Prompt(prompt.messages, prompt.text + text, ids) if fits else None
 
     def choose(self, prompt: Prompt, options: Sequence[str], depth: int | None = None) -> Choice:
         chances, index = walk(self._decoder, prompt.ids, [self.vocabulary.encode(each) for each in options], depth)

@@ -13,5 +13,3 @@ class Prompt:
     """For a person to read."""
     ids: list[int] = field(default_factory=list)
     """The tokens of a model in this process. A server makes its own."""
-    reply: str = ""
-    """The part of the reply that is already written. `text` and `ids` end with it."""
