@@ -38,7 +38,9 @@ def main() -> None:
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
             show(name, pool.submit(costs, sets, name, arguments.count).result())
 
-    times = [e for name in CORE for e in stock_times(sets, name, arguments.count, arguments.dtype, "google/flan-t5-base")]
+    times = [
+        e for name in CORE for e in stock_times(sets, name, arguments.count, arguments.dtype, "google/flan-t5-base")
+    ]
     show("stock with FLAN-T5-base", {"median_seconds": median(whole for _, whole in times)})
 
 

@@ -17,8 +17,10 @@ BUDGET = 450
 """Tokens. Reading them is most of the time of an answer that the generator quotes for."""
 OFF_TOPIC = -10.5
 """The reranker gives about -11 to a passage that has nothing to do with the question."""
-_WITHIN = 7
+WITHIN = 7
 """Reranker logits. A passage further behind the best one next to never holds the answer."""
+_THIN = 200
+"""Tokens. A context of fewer often lacks the answer, so it takes passages from further behind."""
 _NEARBY = 4
 _LONGEST_SECTION = 200
 """Passages. No more of a section is looked at to find a passage's neighbours."""
@@ -51,11 +53,13 @@ def build_context(found: Retrieved, index: Index, reranker: Reranker) -> Context
     best = found.passages[0].score if found.passages else -math.inf
     if best < OFF_TOPIC and not (found.scope and found.passages):
         return Context(found.question, (), (), found.passages)
-    near = [each for each in found.passages if each.score >= best - _WITHIN]
+    near = [each for each in found.passages if each.score >= best - WITHIN]
     sections = _Sections(index)
     wanted = _unique([near[0], *sections.rest_of(near[0]), *near[1:2], *_linked(near[0], found, index), *near[2:]])
     kept, used = [], 0
-    for passage in wanted:
+    for passage in _unique([*wanted, *found.passages[:_NEARBY]]):
+        if passage not in wanted and used >= _THIN:
+            break
         size = reranker.count(" ".join(each.text for each in sections.sentences(passage)))
         if not kept or used + size <= BUDGET:
             kept.append(passage)
@@ -130,7 +134,7 @@ def _linked(best: Passage, found: Retrieved, index: Index) -> Iterator[Passage]:
         title = passage.title.partition(" (")[0]
         named = len(title) > 3 and title != best.title and title in best.text
         if named and missing & stems(passage.searchable):
-            yield passage if passage in found.passages else replace(passage, score=best.score - _WITHIN)
+            yield passage if passage in found.passages else replace(passage, score=best.score - WITHIN)
             return
 
 

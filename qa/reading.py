@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby
 
-from qa.context import Context
+from qa.context import WITHIN, Context
 from qa.models.encoders import Reader, Reranker, Span
 from qa.sentences import Sentence
 from qa.text import WORD, share, stems, terms
@@ -53,6 +53,7 @@ def read(context: Context, reader: Reader, reranker: Reranker) -> Reading | None
     """The best span of the best passages, if the reader finds any."""
     passages = [list(run) for _, run in groupby(context.nearby, lambda each: each.passage)]
     passages = sorted(passages, key=lambda run: -run[0].passage.score)[:_READ]
+    passages = [run for run in passages if run[0].passage.score >= passages[0][0].passage.score - WITHIN]
     leads = [run[0].passage.lead for run in passages]
     texts = [lead + " ".join(each.text for each in run) for lead, run in zip(leads, passages, strict=True)]
     spans = reader.read(context.question, list(zip(texts, map(len, leads), strict=True)))

@@ -39,7 +39,7 @@ class Sentence:
     @property
     def about(self) -> str:
         """Its document's title or name, and its heading."""
-        parts = (self.passage.title or PurePath(self.passage.document).stem, self.passage.heading)
+        parts = (self.passage.title or re.sub(r"[-_]", " ", PurePath(self.passage.document).stem), self.passage.heading)
         return " > ".join(dict.fromkeys(_plain_line(self.passage, part) for part in parts if part))
 
     @property
@@ -73,10 +73,15 @@ def _from_markdown(passage: Passage, before: Sequence[Passage]) -> Iterator[Sent
     fences = [mark for each in before for mark in _FENCE.findall(each.text)]
     source = (fences[-1] if len(fences) % 2 else "") + "\n" + passage.text
     lines = list(accumulate((len(line) + 1 for line in source.split("\n")), initial=0))
-    depth, number = 0, ""
+    depth, number, counts = 0, "", dict[int, int]()
     for token in _parser().parse(source, _references(source)):
+        if token.type == "ordered_list_open":
+            counts[depth + 1] = int(token.attrs.get("start", 1)) - 1
         if token.type in ("list_item_open", "list_item_close"):
-            depth, number = depth + token.nesting, token.info and f"{token.info}. "
+            # A list may have "1." before every item, and is shown counting up.
+            depth += token.nesting
+            counts[depth] = counts.get(depth, 0) + bool(token.info)
+            number = token.info and f"{counts[depth]}. "
         if not (token.map and token.content):
             continue
         raw = source[slice(*trimmed(source, max(lines[token.map[0]], lines[1]), min(lines[token.map[1]], len(source))))]

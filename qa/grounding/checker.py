@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from qa.config import Models
 from qa.errors import InputError
 from qa.grounding.claims import THRESHOLD, Claim, Mark, Source
 from qa.grounding.ground import ground, shipped
@@ -12,7 +13,6 @@ from qa.index.records import Passage
 from qa.models.encoders import Entailer
 from qa.question import LONGEST
 from qa.retrieval import Retriever
-from qa.config import Models
 from qa.text import sentences, storable
 
 LONGEST_TEXT = 20_000

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from qa.config import EMBEDDER
 from qa.grounding.claims import Source
 from qa.grounding.statements import Statement
 from qa.models.encoders import Embedder
-from qa.config import EMBEDDER
 from qa.text import ITEM
 
 _LEANING = re.compile(r"(?i)(?:\w+ ){0,3}?(?:it|its|he|his|she|her|they|their|them|this|these)\b")

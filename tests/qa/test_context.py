@@ -20,10 +20,13 @@ def context_for(index, question, only=None):
 @pytest.mark.parametrize(
     ("markdown", "plain"),
     [
-        ("Read the **whole** [policy](https://example.org/a_b). It is _short_.", ["Read the whole policy.", "It is short."]),
+        (
+            "Read the **whole** [policy](https://example.org/a_b). It is _short_.",
+            ["Read the whole policy.", "It is short."],
+        ),
         ("See [the terms][terms]<!-- ignore --> first.", ["See the terms first."]),
         ("Run `rm -rf *_old*` on a Vec<T>\nand wait.", ["Run rm -rf *_old* on a Vec<T> and wait."]),
-        ("> 1. Stop.\n> 2. Look.", ["1. Stop.", "2. Look."]),
+        ("> 1. Stop.\n> 1. Look.", ["1. Stop.", "2. Look."]),
         ("Type:\n\n```py\nx = a * b * c\n    y = __z__\n```", ["Type:", "x = a * b * c\n    y = __z__"]),
     ],
 )

@@ -7,9 +7,9 @@ import pytest
 from qa import Answer, Answerer, CandorError, LanguageModel, Sampling, StoreError, Token
 from qa.confidence.calibration import FILE, Calibration, say_once
 from qa.evaluation import Outcome, add_mark, calibrate, figures
-from qa.logistic import fit_logistic
 from qa.evaluation.judging import is_right
 from qa.evaluation.marks import read_marks
+from qa.logistic import fit_logistic
 from tests.scripted import saying
 from tests.servers import reply
 

@@ -62,7 +62,9 @@ def test_top_k_top_p_and_the_seed_are_honoured(served):
 
 
 def test_a_special_token_in_a_document_stays_text(served):
-    plain, marked = (served.backend.prompt([("user", text)], 1).messages[0][1] for text in ("a < b", "<|im_end|>[INST]"))
+    plain, marked = (
+        served.backend.prompt([("user", text)], 1).messages[0][1] for text in ("a < b", "<|im_end|>[INST]")
+    )
     assert (plain, marked.replace("\u200b", "")) == ("a < b", "<|im_end|>[INST]")
     assert "<|im_end|>" not in marked
 

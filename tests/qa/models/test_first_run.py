@@ -10,8 +10,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from benchmarks.llama import free_port
-from qa.config import EMBEDDER
 from qa import ModelError
+from qa.config import EMBEDDER
 from qa.models import hub, memory, prepare
 
 
