@@ -21,8 +21,8 @@ from qa.models.encoders import Entailer
 from qa.text import Range
 
 FOLDS = 10
-STIFFNESS = {"word": 200.0, "fact": 2.0, "contradiction": 2.0}
-REPEATS = {"word": 3, "fact": 20, "contradiction": 10}
+STIFFNESS = {"word": 1500.0, "brief": 100.0, "figure": 10.0, "name": 10.0, "contradiction": 30.0}
+REPEATS = {"word": 1, "brief": 3, "figure": 20, "name": 20, "contradiction": 10}
 """How many times a short claim counts. The long answers have far more words, and hardly a swapped fact."""
 
 
@@ -62,10 +62,10 @@ def fit(long: Sequence[Example], short: Sequence[Example]) -> dict[str, Logistic
                 # The rest of a false claim is neither right nor wrong: "Ann" or "1998" may be the word to change.
                 if wrong or not (is_short and each.wrong):
                     rows[doubt.kind] += [(doubt.signals, wrong)] * (REPEATS[doubt.kind] if is_short else 1)
-    models = {
-        kind: fit_logistic([row for row, _ in found], [wrong for _, wrong in found], found[0][0], STIFFNESS[kind])
-        for kind, found in sorted(rows.items())
-    }
+    models: dict[str, Logistic] = {}
+    for kind, stiffness in STIFFNESS.items():
+        signals, labels = zip(*rows[kind], strict=True)
+        models[kind] = fit_logistic(signals, labels, signals[0], stiffness, models["word"] if kind == "brief" else None)
     wholes = [text_signals(weigh(each.findings, models).marks) for each in (*long, *short)]
     return models | {"text": fit_logistic(wholes, [not each.wrong for each in (*long, *short)], wholes[0], 1)}
 

@@ -1,14 +1,16 @@
 """Whether each figure and name of a claim belongs to the thing claimed, and whether the sources agree on it."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from qa.grounding.comparisons import bound
 from qa.grounding.figures import Figure
 from qa.grounding.sources import Sources
 from qa.grounding.statements import Fact, Place, Statement
+from qa.logistic import Signals
 from qa.models.encoders import Verdict
 from qa.text import share
 
@@ -31,10 +33,9 @@ class Binding:
     """From -1 to 1: how much better the other fact's surroundings match the claim than its own do."""
     correction: tuple[str, str] | None = None
     """The other fact's source, and the claim with that fact put in."""
-    against_a_limit: bool = False
-    """Whether it is an exact figure, and the other a limit: "6" against "under 8"."""
-    answered: bool = False
-    """Whether the claim gives the other fact too: "in 1932, not 1952"."""
+    compatible: bool = False
+    """Whether both can hold: "6" and the limit "under 8", or "1952" in "1932, not 1952"."""
+    signals: Signals = field(default_factory=dict, compare=False)
 
 
 def gives(other: Statement, claim: Statement, fact: Fact) -> list[Fact]:
@@ -93,7 +94,16 @@ def bind(fact: Fact, claim: Statement, sources: Sources, ranked: Sequence[int], 
     corrected = claim.text[: fact.start] + source.text[other.start : other.end] + claim.text[fact.end :]
     limit = other.figure and fact.figure and bound(source.text, other.figure) and not bound(claim.text, fact.figure)
     lead, answered = (better - worse) / (better + worse + 0.3), bool(gives(claim, source, other))
-    return Binding(fact, spelling, lead, (source.text, corrected), bool(limit), answered)
+    signals = {
+        "lead": max(lead, -0.3),
+        "sharpest": max((best - mine).values(), default=0) - max((mine - best).values(), default=0),
+        "answered": answered,
+        "apart": bool(spelling) and not gives(source, claim, fact),
+        "other_share": share(claim.terms.keys() - own, source.stems),
+        "same_shape": len(fact.words) == len(other.words),
+        "crowd": math.log(sum(_alike(fact, each) for each in source.facts)),
+    }
+    return Binding(fact, spelling, lead, (source.text, corrected), bool(limit) or answered, signals)
 
 
 def disputes(

@@ -19,7 +19,7 @@ from qa.models.encoders import Entailer
 from qa.text import WORD
 
 WEIGHTS = Path(__file__).with_name("weights.json")
-_RISKS = {"invented": 0.9, "false_comparison": 0.9, "dispute": 0.5}
+_RISKS = {"invented": 0.9, "false_comparison": 0.9, "negation": 0.6, "dispute": 0.5}
 """Of the doubts that code settles, and no model weighs."""
 
 

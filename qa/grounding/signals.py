@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import fmean
 
@@ -11,6 +11,10 @@ from qa.grounding.sources import Sources
 from qa.grounding.statements import ABOUT_ANSWERING, Statement, Word
 from qa.grounding.support import Support
 from qa.logistic import Signals
+from qa.text import ITEM
+
+_BRIEF = 60
+"""Words. A brief answer keeps close to its sources, so a departure says more there than in a long one."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ def doubts(supports: Sequence[Support], sources: Sources, question: Statement) -
     pairs = {pair for each in (*sources.whole, question) for pair in pairwise(word.stem for word in each.words)}
     novelty = [sum(map(is_novel, e.claim.words)) / (1 + sum(map(_counts, e.claim.words))) for e in supports]
     open_novelty = [share * (1 - each.entailed) for share, each in zip(novelty, supports, strict=True)]
+    length = sum(len(each.claim.words) for each in supports)
+    kind = "word" if length > _BRIEF else "brief"
     for index, support in enumerate(supports):
         if support.copied:
             continue
@@ -53,27 +59,35 @@ def doubts(supports: Sequence[Support], sources: Sources, question: Statement) -
             "asked_share": fmean(word.is_content and word.stem in question.stems for word in words),
             "length": math.log(len(words)),
             "position": min(index, 10) / 10,
+            "first": index == 0,
+            "last": 0 < index == len(supports) - 1,
+            "item": bool(ITEM.match(support.claim.text)),
+            "denies_sources": bool(support.claim.negations and support.claim.stems & ABOUT_ANSWERING),
+            "log_entailed": math.log(support.entailed + 1e-4),
+            "exclaims": support.claim.text[-1] in "!?",
         }
         for place, word in enumerate(() if support.applied else words):
             own = {
-                "novel": novel[place],
+                "open_novel": novel[place] * (1 - support.entailed) * 10 / max(len(words), 7),
                 "local_novelty": fmean(novel[max(0, place - 5) : place + 6]),
                 "local_pairs": fmean(copied[max(0, place - 4) : place + 4]),
                 "place": place / len(words),
             }
-            yield Doubt(support.start + word.start, support.start + word.end, "word", of_claim | own)
-        yield from _of_facts(support, sources, question)
-        yield from _of_contradiction(support, sources)
+            yield Doubt(support.start + word.start, support.start + word.end, kind, of_claim | own)
+        for doubt in (*_of_facts(support, sources, question), *_of_contradiction(support, sources)):
+            yield doubt if doubt.kind == "figure" else replace(doubt, signals={**doubt.signals, "long": length > _BRIEF})
 
 
 def _of_facts(support: Support, sources: Sources, question: Statement) -> Iterator[Doubt]:
+    nearest, facts = (sources.whole[index] for index in support.match.ranked), [e.fact for e in support.bindings]
+    together = any(all(gives(source, support.claim, fact) for fact in facts) for source in nearest)
     for binding in support.bindings:
         fact, corrected = binding.fact, support.corrected.get(binding.fact, 0)
         place = support.start + fact.start, support.start + fact.end
         if gives(question, support.claim, fact) and not binding.spelling:
             # The asker's own case is no invention, unless the sources say otherwise of the same thing.
             unborne = corrected > 0.5 or (bool(fact.figure) and support.entailed < 0.5)
-            if unborne and not (binding.against_a_limit or binding.answered):
+            if unborne and not binding.compatible:
                 yield Doubt(*place, "invented", {})
         elif not binding.spelling and _is_exact(support, binding):
             absent = [] if fact.figure else [word for word in fact.words if not sources.counts[word.stem]]
@@ -81,16 +95,17 @@ def _of_facts(support: Support, sources: Sources, question: Statement) -> Iterat
             yield Doubt(support.start + first, support.start + last, "invented", {})
         elif binding.correction and not (support.applied and gives(question, support.claim, fact)):
             signals = {
-                "lead": max(binding.lead, -0.3),
-                "answered": binding.answered,
+                **binding.signals,
                 "corrected": corrected,
-                "entailed": support.alone.entailed,
+                "corrected_lead": corrected * max(0, binding.lead),
+                "entailed": support.entailed,
                 "contradicted": support.alone.contradicted,
-                "coverage": support.match.coverage,
-                "name": not fact.figure,
+                "contradicted_lead": support.alone.contradicted * (binding.lead > -0.2),
+                "asked": bool(gives(question, support.claim, fact)),
+                "split": not together,
                 "length": math.log(len(support.claim.words)),
             }
-            yield Doubt(*place, "fact", signals)
+            yield Doubt(*place, "figure" if fact.figure else "name", signals)
 
 
 def _is_exact(support: Support, binding: Binding) -> bool:
@@ -103,23 +118,32 @@ def _is_exact(support: Support, binding: Binding) -> bool:
 
 def _of_contradiction(support: Support, sources: Sources) -> Iterator[Doubt]:
     """The words in which a claim departs from a source that contradicts it."""
-    if support.contradicted < 0.5:
+    if not support.match.chosen or support.entailed > 0.5:
         return
     claim, best = support.claim, sources.whole[support.match.chosen[0]]
-    words = [word for word in claim.words if _counts(word) or word.is_negation]
+    added = [] if best.negations else [word for word in claim.words[:-1] if word.is_negation]
+    if support.match.coverage > 0.75 and not claim.stems & ABOUT_ANSWERING:
+        yield from (Doubt(support.start + word.start, support.start + word.end, "negation", {}) for word in added)
+    if support.contradicted < 0.5:
+        return
+    # Before a figure, a small word such as "under" tells as much as any.
+    words = [word for word, after in pairwise([*claim.words, None]) if _counts(word) or (after and after.figure)]
     misplaced = [word for fact, chance in support.corrected.items() if chance > 0.5 for word in fact.words]
-    denied = {after.stem for at, word in enumerate(best.words) if word.is_negation for after in best.words[at : at + 4]}
-    strange = [word for word in words if word.stem not in best.stems or (word.is_negation and not best.negations)]
-    flipped = [word for word in words if word.stem in denied and not claim.negations]
+    strange = added + [word for word in words if word.stem not in best.stems]
+    shared = {places[-1][0] for root, places in best.terms.items() if root in claim.terms}
+    # A claim that drops a negation, or joins words of two clauses, is wrong as a whole.
+    whole = not strange or best.negations > claim.negations or (len(shared) > 1 and not added and len(words) < 6)
     signals = {
         "contradicted": -math.log(1.001 - support.contradicted),
-        "by_all": support.together.contradicted,
+        "by_best": support.alone.contradicted,
         "coverage": support.match.coverage,
         "similarity": support.match.similarity,
+        "about_answering": bool(claim.stems & ABOUT_ANSWERING),
+        "misplaced": bool(misplaced),
         "strange_words": math.log(1 + len(strange)),
         "length": math.log(len(claim.words)),
     }
-    for word in misplaced or strange + flipped or words:
+    for word in misplaced or (words + added if whole else strange):
         yield Doubt(support.start + word.start, support.start + word.end, "contradiction", signals)
 
 

@@ -47,7 +47,7 @@ class Support:
 
     @property
     def contradicted(self) -> float:
-        return min(self.alone.contradicted, 1 - self.together.entailed)
+        return min(max(self.alone.contradicted, self.together.contradicted), 1 - self.entailed)
 
 
 def supports_of(
@@ -91,7 +91,7 @@ def _applies(
     personal = bool(question.stems & _ASKER and claim.stems & _PERSON)
     asked = [each for each in support.bindings if each.fact.figure and gives(question, claim, each.fact)]
     concludes = follows and (_CONCLUDING.match(claim.text) or (personal and (not own or _VERDICT.match(claim.text))))
-    return novel <= 2 * has_case and bool(compares or concludes or any(personal or e.against_a_limit for e in asked))
+    return novel <= 2 * has_case and bool(compares or concludes or any(personal or e.compatible for e in asked))
 
 
 def _judged(support: Support, sources: Sources, topic: set[str], judge: Judge) -> Support:
