@@ -18,10 +18,10 @@ from qa.grounding.checker import joined_spans, sources_in, text_signals
 from qa.grounding.ground import WEIGHTS, Findings, examine, shipped, weigh
 from qa.logistic import Logistic, Signals, fit_logistic
 from qa.models.encoders import Entailer
-from qa.text import Range
+from qa.text import WORD, Range
 
 FOLDS = 10
-STIFFNESS = {"word": 1500.0, "brief": 100.0, "figure": 10.0, "name": 10.0, "contradiction": 30.0}
+STIFFNESS = {"word": 1500.0, "brief": 100.0, "figure": 10.0, "name": 10.0, "contradiction": 10.0}
 REPEATS = {"word": 1, "brief": 3, "figure": 20, "name": 20, "contradiction": 10}
 """How many times a short claim counts. The long answers have far more words, and hardly a swapped fact."""
 
@@ -57,10 +57,11 @@ def fit(long: Sequence[Example], short: Sequence[Example]) -> dict[str, Logistic
     rows: dict[str, list[tuple[Signals, bool]]] = defaultdict(list)
     for is_short, examples in enumerate((long, short)):
         for each in examples:
+            false = [(e.start, e.end) for e in each.findings.supports if touches((e.start, e.end), each.wrong)]
             for doubt in (doubt for doubt in each.findings.doubts if doubt.kind in STIFFNESS):
                 wrong = touches((doubt.start, doubt.end), each.wrong)
                 # The rest of a false claim is neither right nor wrong: "Ann" or "1998" may be the word to change.
-                if wrong or not (is_short and each.wrong):
+                if wrong or not (is_short and touches((doubt.start, doubt.end), false)):
                     rows[doubt.kind] += [(doubt.signals, wrong)] * (REPEATS[doubt.kind] if is_short else 1)
     models: dict[str, Logistic] = {}
     for kind, stiffness in STIFFNESS.items():
@@ -99,6 +100,13 @@ def claim_figures(examples: Sequence[Example], models: Mapping[str, Logistic]) -
     return {
         "false_flagged_at_the_fact": fmean(
             touches(each.wrong[0], each.marked(models)) for each in examples if each.wrong
+        ),
+        "rest_of_false_marked": fmean(
+            touches(word.span(), spans)
+            for each in examples
+            for spans in [each.marked(models)]
+            for word in WORD.finditer(each.findings.text)
+            if each.wrong and not touches(word.span(), each.wrong)
         ),
         "true_left_alone": fmean(not each.marked(models) for each in examples if not each.wrong),
     }

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from qa.grounding.comparisons import bound
@@ -11,15 +11,12 @@ from qa.grounding.figures import Figure
 from qa.grounding.sources import Sources
 from qa.grounding.statements import Fact, Place, Statement
 from qa.logistic import Signals
-from qa.models.encoders import Verdict
-from qa.text import share
-
-Judge = Callable[[Sequence[tuple[str, str]]], list[Verdict]]
 
 _ROUGHLY = re.compile(r"(?i)(?:about|around|roughly|approximately|nearly|almost|some|~) ?\Z")
-_ROW_KEY = re.compile(r"[^:;]+: [^;]+;")
 _CURRENCIES = {"$", "€", "£", "¥", "₹", "chf"}
-_NEAREST, _MOST = 6, 24
+_NEAREST = 6
+_MOST = 24
+"""Facts of one sentence. Those of a longer run are only looked up, as their order says little and costs much."""
 
 
 @dataclass(frozen=True)
@@ -74,17 +71,17 @@ def bind(fact: Fact, claim: Statement, sources: Sources, ranked: Sequence[int], 
         return Counter(near)
 
     ours, theirs = [], []
-    for rank, source in enumerate(sources.whole[index] for index in ranked):
+    for rank, source in enumerate(sources.whole[index] for index in ranked if len(claim.facts) <= _MOST):
         given = gives(source, claim, fact)[:_NEAREST]
         ours += [(surroundings(source, each), source.text[each.start : each.end]) for each in given]
         for other in source.facts[:_MOST] if rank < _NEAREST else ():
             same = any(word in other.words for each in given for word in each.words)
-            if _alike(fact, other) and not same and (fact.figure or not {e.stem for e in other.words} & claim.stems):
+            if alike(fact, other) and not same and (fact.figure or not {e.stem for e in other.words} & claim.stems):
                 theirs.append((surroundings(source, other), source, other))
     mine, spelling = max(ours, key=lambda each: each[0].total(), default=(Counter(), None))
     if not fact.figure:
         spelling = written if all(sources.counts[root] for root in own) else None
-    elif not spelling and (far := sources.numbers.get(fact.figure.written)) and fact.figure.is_given_by(far):
+    elif not spelling and any(map(fact.figure.is_given_by, sources.numbers[fact.figure.written])):
         spelling = written
     best, source, other = max(theirs, key=lambda each: each[0].total(), default=(Counter(), claim, fact))
     if not best.total():
@@ -98,51 +95,13 @@ def bind(fact: Fact, claim: Statement, sources: Sources, ranked: Sequence[int], 
         "lead": max(lead, -0.3),
         "sharpest": max((best - mine).values(), default=0) - max((mine - best).values(), default=0),
         "answered": answered,
-        "apart": bool(spelling) and not gives(source, claim, fact),
-        "other_share": share(claim.terms.keys() - own, source.stems),
         "same_shape": len(fact.words) == len(other.words),
-        "crowd": math.log(sum(_alike(fact, each) for each in source.facts)),
+        "crowd": math.log(sum(alike(fact, each) for each in source.facts)),
     }
     return Binding(fact, spelling, lead, (source.text, corrected), bool(limit) or answered, signals)
 
 
-def disputes(
-    claim: Statement, sources: Sources, ranked: Sequence[int], topic: set[str], judge: Judge
-) -> Iterator[tuple[Fact, int]]:
-    """Each figure of the claim with a source that would say the same as the best one, but for that figure."""
-    best, given = sources.own[ranked[0]], sources.given[ranked[0]]
-    subject = sources.whole[ranked[0]].stems & Statement(given.about).terms.keys() & (topic | claim.terms.keys())
-    for index in ranked[1:_NEAREST]:
-        rival, whole = sources.own[index], sources.whole[index]
-        ours = [each for each in claim.facts if each.figure and gives(best, claim, each)]
-        ours = [each for each in ours if not gives(rival, claim, each)]
-        theirs = [each for each in rival.facts if ours and _alike(ours[0], each) and not gives(best, rival, each)]
-        if len(ours) != 1 or not theirs or not subject <= whole.stems or _differ(best, rival, ours[0]):
-            continue
-        if _differ(Statement(given.about), Statement(sources.given[index].about), None, names=False):
-            continue
-        agreeing = rival.text[: theirs[0].start] + claim.text[ours[0].start : ours[0].end] + rival.text[theirs[0].end :]
-        if rival.terms.keys() == best.terms.keys() and rival.negations == best.negations:
-            yield ours[0], index
-        elif share(set(rival.terms), sources.whole[ranked[0]].stems) >= 0.3:
-            pairs = [(whole.text.replace(rival.text, agreeing), claim.text), (sources.premise(ranked[:1]), agreeing)]
-            first, second = judge(pairs)
-            if min(first.entailed, second.entailed) > 0.5:
-                yield ours[0], index
-
-
-def _differ(first: Statement, second: Statement, fact: Fact | None, names: bool = True) -> bool:
-    """Whether each has a name, a year or a row's first cell that the other lacks, and so another subject."""
-    keys = [found[0] for each in (first, second) if (found := _ROW_KEY.match(each.text))]
-    kinds = {"year"} - {fact.figure.kind if fact and fact.figure else ""}
-    one, two = (
-        {word.stem for word in each.words if (word.is_name and names) or (word.figure and word.figure.kind in kinds)}
-        for each in (first, second)
-    )
-    return len(set(keys)) == 2 or bool(one - second.stems and two - first.stems)
-
-
-def _alike(fact: Fact, other: Fact) -> bool:
+def alike(fact: Fact, other: Fact) -> bool:
     """Whether one could stand in the other's place."""
     if not (fact.figure and other.figure):
         return fact.figure is other.figure
@@ -155,7 +114,7 @@ def _alike(fact: Fact, other: Fact) -> bool:
 def _nearness(fact: Fact, places: Sequence[Place], within: Statement) -> float:
     """A word of another clause says little if that clause has a fact of its own, and least if it comes later."""
     (clause, first), (_, last) = fact.words[0].place, fact.words[-1].place
-    taken = {each.words[0].place[0] for each in within.facts[:_MOST] if _alike(fact, each)}
+    taken = {each.words[0].place[0] for each in within.facts[:_MOST] if alike(fact, each)}
     inside = [0.5 + 0.5 * 0.6 ** max(0, first - at - 1, at - last - 1) for pauses, at in places if pauses == clause]
     outside = (0.5 if pauses not in taken else 0.4 if at < first else 0.15 for pauses, at in places)
     return max(inside or outside, default=0)

@@ -40,7 +40,8 @@ _MONTH = (
 )
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?\b(?![.,:]\d)"
 _MOMENT = re.compile(
-    rf"\b(?:(?P<date>{_DAY}(?: of)?\s{_MONTH}|{_MONTH}\s{_DAY}|\d{{4}}-\d\d-\d\d\b)|(?P<month>(?!(?<![\w,] )May [a-zI]){_MONTH})"
+    rf"\b(?:(?P<date>{_DAY}(?: of)?\s{_MONTH}|{_MONTH}\s{_DAY}|\d{{4}}-\d\d-\d\d\b)"
+    rf"|(?P<month>(?!(?<![\w,] )May [a-zI]){_MONTH})"
     r"|(?P<clock>\d\d?(?:[:.]\d\d)? ?(?i:[ap]m\b|[ap]\.m\b)|\d\d?:\d\d\b(?!:)|noon\b|midnight\b)"
     r"|(?P<weekday>(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)s?\b)"
 )

@@ -64,7 +64,7 @@ def weigh(findings: Findings, models: Mapping[str, Logistic]) -> Grounding:
     marks = [
         Mark(*word, risk, tuple(why) or ("unsupported",)) for word, risk, why in zip(words, risks, reasons, strict=True)
     ]
-    said = [each for each in findings.supports if each.claim.terms or each.claim.figures]
+    said = [each for each in findings.supports if each.match.chosen or not each.copied]
     facts = [(each.start + fact.start, each.start + fact.end) for each in said for fact in each.claim.facts]
     facts += [(e.start + word.start, e.start + word.end) for e in said for word in e.claim.words if word.is_negation]
     false = any(doubt.kind == "false_comparison" for doubt in findings.doubts)
@@ -74,7 +74,11 @@ def weigh(findings: Findings, models: Mapping[str, Logistic]) -> Grounding:
 def _claim(support: Support) -> Claim:
     match, rivals = support.match, tuple(index for _, index in support.disputes)
     needed = match.chosen[:1] if support.alone.entailed >= support.together.entailed - 0.1 else match.chosen
-    near = match.coverage >= 0.5 or (not support.applied and (match.similarity >= 0.4 or support.entailed > 0.5))
+    near = match.coverage >= 0.5 or match.similarity >= 0.4 or support.entailed > 0.5
+    if support.applied:
+        near = any(each.spelling for each in support.bindings) or (
+            match.coverage > 0.7 and len(support.claim.terms) > 1
+        )
     return Claim(support.start, support.end, tuple(needed * near), rivals, support.entailed, support.contradicted)
 
 

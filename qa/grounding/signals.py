@@ -14,7 +14,7 @@ from qa.logistic import Signals
 from qa.text import ITEM
 
 _BRIEF = 60
-"""Words. A brief answer keeps close to its sources, so a departure says more there than in a long one."""
+"""Words, copied ones aside. A departure from the sources says more in a brief answer than in a long one."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,8 @@ def doubts(supports: Sequence[Support], sources: Sources, question: Statement) -
     pairs = {pair for each in (*sources.whole, question) for pair in pairwise(word.stem for word in each.words)}
     novelty = [sum(map(is_novel, e.claim.words)) / (1 + sum(map(_counts, e.claim.words))) for e in supports]
     open_novelty = [share * (1 - each.entailed) for share, each in zip(novelty, supports, strict=True)]
-    length = sum(len(each.claim.words) for each in supports)
+    best_use = {tuple(e.match.chosen[:1]): e.match.coverage for e in sorted(supports, key=lambda e: e.match.coverage)}
+    length = sum(len(each.claim.words) for each in supports if not each.copied)
     kind = "word" if length > _BRIEF else "brief"
     for index, support in enumerate(supports):
         if support.copied:
@@ -52,14 +53,12 @@ def doubts(supports: Sequence[Support], sources: Sources, question: Statement) -
             "copied_pairs": fmean(copied),
             "invents": any(not each.spelling for each in support.bindings),
             "coverage": match.coverage,
-            "similarity": match.similarity,
             "entailed": support.entailed,
             "about_answering": min(3, sum(word.stem in ABOUT_ANSWERING for word in words)),
             "introduces": support.claim.text.endswith(":"),
             "asked_share": fmean(word.is_content and word.stem in question.stems for word in words),
             "length": math.log(len(words)),
-            "position": min(index, 10) / 10,
-            "first": index == 0,
+            "source_is_taken": match.coverage < best_use[tuple(match.chosen[:1])],
             "last": 0 < index == len(supports) - 1,
             "item": bool(ITEM.match(support.claim.text)),
             "denies_sources": bool(support.claim.negations and support.claim.stems & ABOUT_ANSWERING),
@@ -75,12 +74,12 @@ def doubts(supports: Sequence[Support], sources: Sources, question: Statement) -
             }
             yield Doubt(support.start + word.start, support.start + word.end, kind, of_claim | own)
         for doubt in (*_of_facts(support, sources, question), *_of_contradiction(support, sources)):
-            yield doubt if doubt.kind == "figure" else replace(doubt, signals={**doubt.signals, "long": length > _BRIEF})
+            yield (
+                doubt if doubt.kind == "figure" else replace(doubt, signals={**doubt.signals, "long": length > _BRIEF})
+            )
 
 
 def _of_facts(support: Support, sources: Sources, question: Statement) -> Iterator[Doubt]:
-    nearest, facts = (sources.whole[index] for index in support.match.ranked), [e.fact for e in support.bindings]
-    together = any(all(gives(source, support.claim, fact) for fact in facts) for source in nearest)
     for binding in support.bindings:
         fact, corrected = binding.fact, support.corrected.get(binding.fact, 0)
         place = support.start + fact.start, support.start + fact.end
@@ -102,7 +101,6 @@ def _of_facts(support: Support, sources: Sources, question: Statement) -> Iterat
                 "contradicted": support.alone.contradicted,
                 "contradicted_lead": support.alone.contradicted * (binding.lead > -0.2),
                 "asked": bool(gives(question, support.claim, fact)),
-                "split": not together,
                 "length": math.log(len(support.claim.words)),
             }
             yield Doubt(*place, "figure" if fact.figure else "name", signals)
@@ -127,7 +125,8 @@ def _of_contradiction(support: Support, sources: Sources) -> Iterator[Doubt]:
     if support.contradicted < 0.5:
         return
     # Before a figure, a small word such as "under" tells as much as any.
-    words = [word for word, after in pairwise([*claim.words, None]) if _counts(word) or (after and after.figure)]
+    leading = [word for word, after in pairwise(claim.words) if after.figure]
+    words = [word for word in claim.words if _counts(word) or word in leading]
     misplaced = [word for fact, chance in support.corrected.items() if chance > 0.5 for word in fact.words]
     strange = added + [word for word in words if word.stem not in best.stems]
     shared = {places[-1][0] for root, places in best.terms.items() if root in claim.terms}

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qa.grounding.claims import Source
+from qa.grounding.figures import Figure
 from qa.grounding.statements import Statement
 from qa.models.encoders import Embedder
 from qa.settings import EMBEDDER
@@ -42,7 +43,11 @@ class Sources:
         """Each source behind the words that say what it is about."""
         self.counts = Counter(root for each in self.whole for root in each.stems)
         self.names = frozenset(word.stem for each in self.whole for word in each.words if word.is_name)
-        self.numbers = {figure.written: figure for each in self.whole for figure in each.figures}
+        self.numbers: dict[float, list[Figure]] = defaultdict(list)
+        for figure in (figure for each in self.whole for figure in each.figures):
+            self.numbers[figure.written].append(figure)
+        self._in_own, self._in_whole = _holders(self.own), _holders(self.whole)
+        self._lengths = np.array([len(each.stems) for each in self.own])
         self._vectors: dict[int, NDArray[np.float32]] = {}
 
     def weight(self, roots: Collection[str]) -> float:
@@ -51,27 +56,35 @@ class Sources:
 
     def copied_from(self, claim: Statement) -> list[int]:
         """A copy that leaves a negation or a magnitude behind is none."""
+        rarest = min((self._in_own.get(word.stem, []) for word in claim.words if word.is_content), key=len, default=[])
         return [
             index
-            for index, own in enumerate(self.own)
-            if claim.spelled in own.spelled
+            for index in rarest
+            if claim.spelled in (own := self.own[index]).spelled
             and claim.negations == own.negations
-            and all(any(each.is_given_by(other) for other in own.figures) for each in claim.figures)
+            and all(any(map(each.is_given_by, own.figures)) for each in claim.figures)
         ]
 
     def match(self, claim: Statement, topic: Collection[str], among: Sequence[int] = ()) -> Match:
         """`topic` holds the terms of the question, which decide between sources that are otherwise as near."""
         wanted, numbers = set(claim.terms), {word.stem for word in claim.words if word.figure}
-        total, scores = self.weight(wanted) + 0.5 * self.weight(numbers) or 1, {}
-        for index in among or range(len(self.own)):
-            own, whole = self.own[index].stems, self.whole[index].stems
-            held = self.weight(wanted & whole) + 0.3 * self.weight(wanted & own) + 0.5 * self.weight(numbers & own)
-            scores[index] = held / total + 0.02 * len(whole.intersection(topic)) - 1e-4 * len(own)
-        ranked, similarity = sorted(scores, key=lambda index: -scores[index])[:_COMPARED], 1.0
+        total, scores = self.weight(wanted) + 0.5 * self.weight(numbers) or 1, -1e-4 * self._lengths
+        for roots, holders, part in (
+            (wanted, self._in_whole, 1),
+            (wanted, self._in_own, 0.3),
+            (numbers, self._in_own, 0.5),
+        ):
+            for root in sorted(roots):
+                scores[holders.get(root, [])] += part * self.weight([root]) / total
+        for root in topic:
+            scores[self._in_whole.get(root, [])] += 0.02
+        pool = np.array(among or range(len(scores)), dtype=int)
+        ranked: list[int] = pool[np.argsort(-scores[pool], kind="stable")[:_COMPARED]].tolist()
+        similarity = 1.0
         if not ranked:
             return Match([], [], 0, 0)
         if not among and self.weight(wanted & self.whole[ranked[0]].stems) < 0.75 * self.weight(wanted):
-            nearness = self._nearness(claim, list(scores) if len(scores) <= _MOST_EMBEDDED else ranked)
+            nearness = self._nearness(claim, pool.tolist() if len(scores) <= _MOST_EMBEDDED else ranked)
             ranked = sorted(nearness, key=lambda index: -scores[index] - 1.5 * nearness[index])[:_COMPARED]
             similarity = max(nearness.values())
         chosen, missing = ranked[:1], (wanted | numbers) - self.whole[ranked[0]].stems
@@ -100,17 +113,22 @@ class Sources:
         return {index: float(self._vectors[index] @ vector) for index in indexes if index in self._vectors}
 
 
+def _holders(statements: Sequence[Statement]) -> dict[str, list[int]]:
+    holders = defaultdict(list)
+    for index, statement in enumerate(statements):
+        for root in statement.stems:
+            holders[root].append(index)
+    return holders
+
+
 def _lead(sources: Sequence[Source], index: int) -> str:
     """The title and heading, and the sentence that holds a pronoun's subject or opens the list."""
     source, subject = sources[index], ""
-    near = [each.text for each in sources[max(0, index - 12) : index] if each == Source(each.text, *_place(source))]
+    before = sources[max(0, index - 12) : index]
+    near = [each.text for each in before if (each.about, each.document) == (source.about, source.document)]
     if ITEM.match(source.text):
         subject = next((text for text in reversed(near) if not ITEM.match(text)), "")
         subject = subject if subject.endswith(":") else ""
     elif near and (near[-1].endswith(":") or _LEANING.match(source.text)):
         subject = " ".join(near[-2:]) if _LEANING.match(near[-1]) else near[-1]
     return f"{' '.join(source.about.split())}{':' * bool(source.about)} {subject}".strip()
-
-
-def _place(source: Source) -> tuple[str, str]:
-    return source.about, source.document

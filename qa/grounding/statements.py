@@ -21,6 +21,7 @@ _CLAUSE_END = re.compile(r",(?= (?:while|whereas|but|so|and (?:s?he|your?)) )|;(
 _PAUSE = re.compile(r"[,;.，；。\n]|\b(?:and|but|while|whereas)\b")
 _OPENING = re.compile(r"(?:\A[\W\d]*|[.:;!?]\W+|[\"“\n]\W*)\Z")
 _AFTER_A_NAME = re.compile(r" [A-Z]|;|\Z")
+_LINKS = terms("least less since whereas")
 _LONGEST = 600
 
 Place = tuple[int, int]
@@ -72,6 +73,7 @@ class Statement:
             (start, end), word, root = found.span(), found[0], stem(found[0])
             figure, negation = figure_at.get(start), bool(NEGATION.fullmatch(word))
             content = bool(text[start].strip()) and (is_content(word) or (len(word) > 1 and word.isupper()))
+            content = content and root not in _LINKS
             name = content and word[0].isupper() and not (figure or negation or root in ABOUT_ANSWERING)
             if name and word.istitle() and _OPENING.search(text[max(0, start - 8) : start]):
                 name = root in self.names or bool(_AFTER_A_NAME.match(text, end))

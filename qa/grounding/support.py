@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from qa.grounding.comparisons import Comparison
-from qa.grounding.facts import Binding, Judge, bind, disputes, gives
+from qa.grounding.disputes import Judge, disputes
+from qa.grounding.facts import Binding, bind, gives
 from qa.grounding.sources import Match, Sources
 from qa.grounding.statements import ABOUT_ANSWERING, Fact, Statement, clauses, lines_and_sentences
 from qa.models.encoders import Entailer, Verdict
@@ -91,7 +92,9 @@ def _applies(
     personal = bool(question.stems & _ASKER and claim.stems & _PERSON)
     asked = [each for each in support.bindings if each.fact.figure and gives(question, claim, each.fact)]
     concludes = follows and (_CONCLUDING.match(claim.text) or (personal and (not own or _VERDICT.match(claim.text))))
-    return novel <= 2 * has_case and bool(compares or concludes or any(personal or e.compatible for e in asked))
+    return novel <= 2 * has_case + bool(asked) and bool(
+        compares or concludes or any(personal or e.compatible for e in asked)
+    )
 
 
 def _judged(support: Support, sources: Sources, topic: set[str], judge: Judge) -> Support:

@@ -94,7 +94,7 @@ def test_negations_names_and_additions_are_marked(text, word):
         (
             "Children under 8 must swim with an adult. She is 6, which is under 8. So no, she cannot go in alone.",
             "My daughter is 6. Can she swim by herself?",
-            [(4,), (), ()],
+            [(4,), (4,), ()],
         ),
     ],
 )
@@ -140,6 +140,9 @@ def test_the_heading_and_the_sentence_before_say_what_a_source_is_about():
         (Source("Books are lent for 21 days."), Source("Films are lent for 7 days."), False),
         (Source("Sales were $5M in 2022."), Source("Sales were $7M in 2023."), False),
         (Source("Sales were $5M.", "Report 2022"), Source("Sales were $7M.", "Report 2023"), False),
+        (Source("The deadline is 5 March 2024."), Source("The deadline is 9 April 2025."), True),
+        (Source("Route 12 costs $2."), Source("Route 27 costs $2."), False),
+        (Source("let x = 5;"), Source("let x = 6;"), False),
         (Source("Item: bolt; Price: $4"), Source("Item: screw; Price: $3"), False),
     ],
 )
