@@ -58,8 +58,11 @@ def fit(long: Sequence[Example], short: Sequence[Example]) -> dict[str, Logistic
     for is_short, examples in enumerate((long, short)):
         for each in examples:
             false = [(e.start, e.end) for e in each.findings.supports if touches((e.start, e.end), each.wrong)]
+            facts = [(e.start, e.end) for e in each.findings.doubts if e.kind in ("figure", "name", "invented")]
             for doubt in (doubt for doubt in each.findings.doubts if doubt.kind in STIFFNESS):
                 wrong = touches((doubt.start, doubt.end), each.wrong)
+                if is_short and wrong and doubt.kind == "brief" and touches((doubt.start, doubt.end), facts):
+                    continue  # A swapped fact is for its own model to find. Its wording shows nothing.
                 # The rest of a false claim is neither right nor wrong: "Ann" or "1998" may be the word to change.
                 if wrong or not (is_short and touches((doubt.start, doubt.end), false)):
                     rows[doubt.kind] += [(doubt.signals, wrong)] * (REPEATS[doubt.kind] if is_short else 1)

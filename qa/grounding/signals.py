@@ -33,7 +33,7 @@ def doubts(supports: Sequence[Support], sources: Sources, question: Statement) -
 
     pairs = {pair for each in (*sources.whole, question) for pair in pairwise(word.stem for word in each.words)}
     novelty = [sum(map(is_novel, e.claim.words)) / (1 + sum(map(_counts, e.claim.words))) for e in supports]
-    open_novelty = [share * (1 - each.entailed) for share, each in zip(novelty, supports, strict=True)]
+    open_novelty = [share * (1 - each.rest_entailed) for share, each in zip(novelty, supports, strict=True)]
     best_use = {tuple(e.match.chosen[:1]): e.match.coverage for e in sorted(supports, key=lambda e: e.match.coverage)}
     length = sum(len(each.claim.words) for each in supports if not each.copied)
     kind = "word" if length > _BRIEF else "brief"
@@ -53,7 +53,7 @@ def doubts(supports: Sequence[Support], sources: Sources, question: Statement) -
             "copied_pairs": fmean(copied),
             "invents": any(not each.spelling for each in support.bindings),
             "coverage": match.coverage,
-            "entailed": support.entailed,
+            "entailed": support.rest_entailed,
             "about_answering": min(3, sum(word.stem in ABOUT_ANSWERING for word in words)),
             "introduces": support.claim.text.endswith(":"),
             "asked_share": fmean(word.is_content and word.stem in question.stems for word in words),
@@ -62,12 +62,12 @@ def doubts(supports: Sequence[Support], sources: Sources, question: Statement) -
             "last": 0 < index == len(supports) - 1,
             "item": bool(ITEM.match(support.claim.text)),
             "denies_sources": bool(support.claim.negations and support.claim.stems & ABOUT_ANSWERING),
-            "log_entailed": math.log(support.entailed + 1e-4),
+            "log_entailed": math.log(support.rest_entailed + 1e-4),
             "exclaims": support.claim.text[-1] in "!?",
         }
         for place, word in enumerate(() if support.applied else words):
             own = {
-                "open_novel": novel[place] * (1 - support.entailed) * 10 / max(len(words), 7),
+                "open_novel": novel[place] * (1 - support.rest_entailed) * 10 / max(len(words), 7),
                 "local_novelty": fmean(novel[max(0, place - 5) : place + 6]),
                 "local_pairs": fmean(copied[max(0, place - 4) : place + 4]),
                 "place": place / len(words),

@@ -47,6 +47,11 @@ class Support:
         return max(self.alone.entailed, self.together.entailed)
 
     @property
+    def rest_entailed(self) -> float:
+        """Once a misplaced fact is put right. The other words are not to blame for it."""
+        return max([self.entailed, *(self.corrected.get(each.fact, 0) for each in self.bindings if each.lead > 0.3)])
+
+    @property
     def contradicted(self) -> float:
         return min(max(self.alone.contradicted, self.together.contradicted), 1 - self.entailed)
 
