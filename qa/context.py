@@ -56,7 +56,7 @@ def build_context(found: Retrieved, index: Index, reranker: Reranker) -> Context
     near = [each for each in found.passages if each.score >= best - WITHIN]
     sections = _Sections(index)
     wanted = _unique([near[0], *sections.rest_of(near[0]), *near[1:2], *_linked(near[0], found, index), *near[2:]])
-    kept, used = [], 0
+    kept, used = list[Passage](), 0
     for passage in _unique([*wanted, *found.passages[:_NEARBY]]):
         if passage not in wanted and used >= _THIN:
             break

@@ -15,7 +15,13 @@ from qa.streams import mapped, recorded
 
 MAX_TOKENS = 160
 """For an answer that the generator words. A quoted one is as long as its sentences."""
-_MARKS = {"**": r"\*\*+", "`": r"```\w*\n?|`", "# ": r"^#+(?: |\Z)", "[": r"\[|\](?:\([^)\s]*\)?)?"}
+_MARKS = {
+    "**": r"\*\*+",
+    "*": r"(?<!\d)(?<!\d )\*",
+    "`": r"```\w*\n?|`",
+    "# ": r"^#+(?: |\Z)",
+    "[": r"\[|\](?:\([^)\s]*\)?)?",
+}
 """Markdown's marks, as patterns, each under the sign that shows a text to have such characters of its own."""
 
 

@@ -8,6 +8,7 @@ from tests.scripted import saying
     ("said", "shown"),
     [
         (" Run **make all**.", "Run make all."),
+        ("Run *make* 2 * 3 times.", "Run make 2 * 3 times."),
         ("## Steps\nRun `make all`.", "Steps\nRun make all."),
         ("```sh\nmake all\n```", "make all\n"),
         ("Run [make](https://example.org/make) all.", "Run make all."),

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 import pytest
 import uvicorn
 
-from ui.server.app import create_app, listen
+from ui.app import create_app, listen
 
 
 @pytest.fixture(scope="module")

@@ -23,7 +23,7 @@ def register(commands: options.Commands) -> None:
 
 
 def _serve(arguments: Namespace) -> None:
-    from ui.server.app import create_app, listen, run
+    from ui.app import create_app, listen, run
     from ui.server.service import Service
 
     password = arguments.password or os.environ.get("CANDOR_PASSWORD") or None
