@@ -9,6 +9,7 @@ from qa.index.index import Index
 from qa.index.records import Passage
 from qa.models.encoders import Reranker
 from qa.overview import overview
+from qa.planted import is_planted
 from qa.retrieval import Retrieved
 from qa.sentences import Sentence, sentences_of
 from qa.text import stems, terms
@@ -17,6 +18,7 @@ BUDGET = 450
 """Tokens. Reading them is most of the time of an answer that the generator quotes for."""
 OFF_TOPIC = -10.5
 """The reranker gives about -11 to a passage that has nothing to do with the question."""
+_UNRELATED = -9.5
 WITHIN = 7
 """Reranker logits. A passage further behind the best one next to never holds the answer."""
 _THIN = 200
@@ -36,6 +38,8 @@ class Context:
     candidates: tuple[Passage, ...]
     """All that was retrieved, best first."""
     is_overview: bool = False
+    planted_in: tuple[str, ...] = ()
+    """The documents from which a sentence was left out, as it gives orders to a model."""
 
     def coverage(self, text: str) -> float:
         """How much of the question a text speaks of. A word that most candidates hold counts for little."""
@@ -48,16 +52,17 @@ class Context:
 
 
 def build_context(found: Retrieved, index: Index, reranker: Reranker) -> Context:
-    if typical := tuple(overview(found, index, reranker)):
+    if typical := tuple(each for each in overview(found, index, reranker) if not is_planted(each.text)):
         return Context(found.question, typical, typical, found.passages, is_overview=True)
     best = found.passages[0].score if found.passages else -math.inf
     if best < OFF_TOPIC and not (found.scope and found.passages):
         return Context(found.question, (), (), found.passages)
-    near = [each for each in found.passages if each.score >= best - WITHIN]
+    related = [each for each in found.passages if each.score >= min(_UNRELATED, best - 2)]
+    near = [each for each in related if each.score >= best - WITHIN]
     sections = _Sections(index)
     wanted = _unique([near[0], *sections.rest_of(near[0]), *near[1:2], *_linked(near[0], found, index), *near[2:]])
     kept, used = list[Passage](), 0
-    for passage in _unique([*wanted, *found.passages[:_NEARBY]]):
+    for passage in _unique([*wanted, *related[:_NEARBY]]):
         if passage not in wanted and used >= _THIN:
             break
         size = reranker.count(" ".join(each.text for each in sections.sentences(passage)))
@@ -68,7 +73,7 @@ def build_context(found: Retrieved, index: Index, reranker: Reranker) -> Context
         tuple(each for passage in _in_order(passages) for each in sections.sentences(passage))
         for passages in (kept, _unique([*kept, *near[:_NEARBY]]))
     )
-    return Context(found.question, shown, nearby, found.passages)
+    return Context(found.question, shown, nearby, found.passages, planted_in=tuple(sections.planted_in))
 
 
 def as_text(sentences: Iterable[Sentence], *, numbered: bool = False) -> str:
@@ -89,6 +94,7 @@ class _Sections:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._sections: dict[tuple[str, int], list[Passage]] = {}
+        self.planted_in: dict[str, None] = {}
         self._sentences: dict[Passage, list[Sentence]] = {}
 
     def _around(self, passage: Passage) -> tuple[list[Passage], list[Passage]]:
@@ -102,7 +108,10 @@ class _Sections:
 
     def sentences(self, passage: Passage) -> list[Sentence]:
         if passage not in self._sentences:
-            self._sentences[passage] = sentences_of(passage, () if passage.cells else self._around(passage)[0])
+            every = sentences_of(passage, () if passage.cells else self._around(passage)[0])
+            self._sentences[passage] = [each for each in every if not is_planted(each.text)]
+            if self._sentences[passage] != every:
+                self.planted_in[passage.document] = None
         return self._sentences[passage]
 
     def rest_of(self, passage: Passage) -> Iterator[Passage]:

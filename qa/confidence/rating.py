@@ -39,6 +39,9 @@ def rate(
         limits.append((0.3, "A comparison of numbers or dates in this answer is false."))
     if absent := absent_names(context):
         limits.append((_FLAGGED, f"The text that was found does not mention {_listed(absent)}."))
+    if context.planted_in:
+        named = _listed([PurePath(each).name for each in context.planted_in])
+        limits.append((_FLAGGED, f"A sentence in {named} reads as an order to an AI, and was left out."))
     if not fitted:
         limits.append((1, _UNCALIBRATED))
     # A rival lowers the fitted chance, yet a disagreement is just what a reader needs to see.
