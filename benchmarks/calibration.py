@@ -22,15 +22,15 @@ from qa.models.encoders import Reader, Spotter
 from qa.reading import SpanSignals, read
 
 _ASKED = dict.fromkeys([*ASKED, OWN], 100)
-_OTHERS = {"tables": 46, "yes-no": 40, "two-hop": 35, "stories": 40, "manual": 25}
+_OTHERS = {"tables": 20, "yes-no": 20, "two-hop": 20, "stories": 20, "manual": 10}
 QUESTIONS = {
     "default": _ASKED | dict.fromkeys(CORE, 50) | _OTHERS,
     "fast": _ASKED | dict.fromkeys(CORE, 100) | {"tables": 46, "stories": 40},
-    "multilingual": dict.fromkeys(FOREIGN, 40),
+    "multilingual": dict.fromkeys(FOREIGN, 25),
 }
 """How many questions from the start of each set a preset answers."""
 _SPANS = dict.fromkeys(CORE, 50) | {"tables": 25, "stories": 25, "two-hop": 25, "yes-no": 10, "manual": 15}
-_FOREIGN_SPANS = dict.fromkeys(FOREIGN, 50) | {"wiki": 40}
+_FOREIGN_SPANS = dict.fromkeys(FOREIGN, 40)
 """Questions from the rest of each set, on which the reader alone is observed."""
 
 

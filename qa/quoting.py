@@ -22,9 +22,11 @@ Route = Literal["reader", "reranker", "generator"]
 SURE = 0.7
 """The chance of being right from which the reader's span is taken without asking the generator."""
 MOST_QUOTES = 6
+_OBJECTS = 0.25
+"""The generator's chance that the reader's quote lacks the answer, from which it reads the whole context itself."""
 _NO_SPAN = -2.0
 """The reader's margin below which, if the generator may not quote, the reranker's best sentence is the better guess."""
-_CASE_FROM = 0.1
+_CASE_FROM = 0.3
 """The odds of applying a rule from which an answer does. It costs a longer answer, and saves a wrong one."""
 _ROOM = 400
 """Tokens, for the quotes and the answer."""
@@ -61,7 +63,12 @@ def quote(
     # A span in a list, or one that leads into a list or code, is only a part of the answer.
     whole = reading and len(_with_rest(reading.sentence, context.nearby)) == 1
     if reading and whole and (chance >= SURE if evidence == "wide" else reading.signals.margin > _NO_SPAN):
-        return replace(unquoted, route="reader", sentences=_surroundings(reading.sentence, context))
+        quotes = replace(unquoted, route="reader", sentences=_surroundings(reading.sentence, context))
+        if evidence != "wide" or model.server:
+            return quotes
+        quotes = read_out(quotes, context.question, model)
+        if max(quotes.none or 0, quotes.missing or 0) < _OBJECTS:
+            return quotes
     if evidence != "wide":
         return replace(unquoted, route="reranker", sentences=_by_reranker(context, reranker))
     return _by_number(unquoted, context, model) if model.server else _by_generator(unquoted, context, model)

@@ -59,7 +59,7 @@ def write(
     quoted = request.as_it_stands and request.sampling.is_greedy and not request.opening
     limit = request.max_tokens or MAX_TOKENS + len(request.opening)
     continues = request.template is own_chat and not (model.server or quoted)
-    if continues and quotes.route != "generator":
+    if continues and not quotes.prompt:
         quotes = read_out(quotes, question, model)
     if not (continues and (prompt := quotes.prompt)):
         template = writing_chat if request.template is own_chat else request.template

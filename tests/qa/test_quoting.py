@@ -24,6 +24,12 @@ def test_a_sure_reader_quotes_and_the_generator_reads_only_that(handbook):
     assert "214 members" not in answer.prompt
 
 
+def test_a_generator_that_objects_to_the_readers_quote_reads_the_whole_context(handbook):
+    answer = Answerer(handbook, saying("In 1987.", quoting=["none"])).ask(FOUNDED)
+    assert answer.abstained
+    assert "214 members" in answer.prompt
+
+
 def test_otherwise_the_generator_quotes_whole_sentences(handbook):
     answer = Answerer(handbook, saying(f"{AMBER} {RED}", quoting=[AMBER, RED]), caution=0).ask(COMPARED)
     assert answer.route == "generator"
