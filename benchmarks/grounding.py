@@ -15,7 +15,8 @@ from statistics import fmean
 from benchmarks.sets import parser_for, read_rows, show
 from qa import Models
 from qa.grounding.checker import joined_spans, sources_in, text_signals
-from qa.grounding.ground import WEIGHTS, Findings, examine, shipped, weigh
+from qa.grounding.ground import WEIGHTS, Doubt, doubts, shipped, weigh
+from qa.grounding.support import supports_of
 from qa.logistic import Logistic, Signals, fit_logistic
 from qa.models.encoders import Entailer
 from qa.text import WORD, Range
@@ -29,17 +30,18 @@ REPEATS = {"word": 1, "brief": 3, "figure": 20, "name": 20, "contradiction": 10}
 @dataclass(frozen=True)
 class Example:
     question: str
-    findings: Findings
+    text: str
+    claims: Sequence[Range]
+    doubts: Sequence[Doubt]
     wrong: Sequence[Range]
 
     def marked(self, models: Mapping[str, Logistic]) -> list[Range]:
-        return [(each.start, each.end) for each in joined_spans(weigh(self.findings, models).marks, self.findings.text)]
+        return [(each.start, each.end) for each in joined_spans(weigh(self.text, self.doubts, models), self.text)]
 
 
 def example(text: str, context: str, question: str, wrong: Sequence[Range]) -> Example:
-    return Example(
-        question, examine(text, sources_in(context), question, lambda: Entailer.load(Models.entailer)), wrong
-    )
+    supports = supports_of(text, sources_in(context), question, lambda: Entailer.load(Models.entailer))
+    return Example(question, text, [each.place for each in supports], list(doubts(supports)), wrong)
 
 
 def claims(name: str) -> Iterator[Example]:
@@ -57,20 +59,21 @@ def fit(long: Sequence[Example], short: Sequence[Example]) -> dict[str, Logistic
     rows: dict[str, list[tuple[Signals, bool]]] = defaultdict(list)
     for is_short, examples in enumerate((long, short)):
         for each in examples:
-            false = [(e.start, e.end) for e in each.findings.supports if touches((e.start, e.end), each.wrong)]
-            facts = [(e.start, e.end) for e in each.findings.doubts if e.kind in ("figure", "name", "invented")]
-            for doubt in (doubt for doubt in each.findings.doubts if doubt.kind in STIFFNESS):
-                wrong = touches((doubt.start, doubt.end), each.wrong)
-                if is_short and wrong and doubt.kind == "brief" and touches((doubt.start, doubt.end), facts):
-                    continue  # A swapped fact is for its own model to find. Its wording shows nothing.
+            false = [place for place in each.claims if touches(place, each.wrong)]
+            facts = [place for place, kind, _ in each.doubts if kind in ("figure", "name", "invented")]
+            for place, kind, found in each.doubts:
+                wrong = touches(place, each.wrong)
+                # A swapped fact is for its own model to find. Its wording shows nothing.
+                if kind not in STIFFNESS or (is_short and wrong and kind == "brief" and touches(place, facts)):
+                    continue
                 # The rest of a false claim is neither right nor wrong: "Ann" or "1998" may be the word to change.
-                if wrong or not (is_short and touches((doubt.start, doubt.end), false)):
-                    rows[doubt.kind] += [(doubt.signals, wrong)] * (REPEATS[doubt.kind] if is_short else 1)
+                if wrong or not (is_short and touches(place, false)):
+                    rows[kind] += [(found, wrong)] * (REPEATS[kind] if is_short else 1)
     models: dict[str, Logistic] = {}
     for kind, stiffness in STIFFNESS.items():
         signals, labels = zip(*rows[kind], strict=True)
         models[kind] = fit_logistic(signals, labels, signals[0], stiffness, models["word"] if kind == "brief" else None)
-    wholes = [text_signals(weigh(each.findings, models).marks) for each in (*long, *short)]
+    wholes = [text_signals(weigh(each.text, each.doubts, models)) for each in (*long, *short)]
     return models | {"text": fit_logistic(wholes, [not each.wrong for each in (*long, *short)], wholes[0], 1)}
 
 
@@ -108,7 +111,7 @@ def claim_figures(examples: Sequence[Example], models: Mapping[str, Logistic]) -
             touches(word.span(), spans)
             for each in examples
             for spans in [each.marked(models)]
-            for word in WORD.finditer(each.findings.text)
+            for word in WORD.finditer(each.text)
             if each.wrong and not touches(word.span(), each.wrong)
         ),
         "true_left_alone": fmean(not each.marked(models) for each in examples if not each.wrong),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from qa.config import Models
 from qa.errors import InputError
-from qa.grounding.claims import THRESHOLD, Claim, Mark, Source
+from qa.grounding.claims import THRESHOLD, Mark, Source
 from qa.grounding.ground import ground, shipped
 from qa.grounding.statements import lines_and_sentences
 from qa.index.index import Index, Only
@@ -68,7 +68,10 @@ def check(
         sources = sources_in(storable(context))
     grounding = ground(answer, sources, question, lambda: Entailer.load(Models.entailer))
     confidence = shipped()["text"](text_signals(grounding.marks))
-    claims = tuple(_checked(claim, sources) for claim in grounding.claims)
+    claims = tuple(
+        CheckedClaim(each.start, each.end, *(tuple(sources[at] for at in part) for part in (each.sources, each.rivals)))
+        for each in grounding.claims
+    )
     return Check(confidence, joined_spans(grounding.marks, answer), passages, claims)
 
 
@@ -77,26 +80,13 @@ def sources_in(text: str, about: str = "", document: str = "") -> list[Source]:
 
 
 def _of(passage: Passage) -> list[Source]:
-    about = " ".join(passage.lead.split())
-    return (
-        [Source(passage.text, about, passage.document)]
-        if passage.cells
-        else sources_in(passage.text, about, passage.document)
-    )
-
-
-def _checked(claim: Claim, sources: Sequence[Source]) -> CheckedClaim:
-    supporting, rivals = (tuple(sources[index] for index in each) for each in (claim.sources, claim.rivals))
-    return CheckedClaim(claim.start, claim.end, supporting, rivals)
+    about, document = " ".join(passage.lead.split()), passage.document
+    return [Source(passage.text, about, document)] if passage.cells else sources_in(passage.text, about, document)
 
 
 def text_signals(marks: Sequence[Mark]) -> dict[str, float]:
-    risks = sorted((mark.risk for mark in marks), reverse=True) or [0.0]
-    return {
-        "highest_risk": risks[0],
-        "high_risk": sum(risks[:8]) / len(risks[:8]),
-        "mean_risk": sum(risks) / len(risks),
-    }
+    risks = [mark.risk for mark in marks] or [0.0]
+    return {"highest_risk": max(risks), "mean_risk": sum(risks) / len(risks)}
 
 
 def joined_spans(marks: Sequence[Mark], text: str) -> tuple[Mark, ...]:

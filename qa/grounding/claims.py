@@ -38,9 +38,6 @@ class Claim:
     """The sources that should support it, best first. Empty if none is near, or if it needs none."""
     rivals: tuple[int, ...]
     """The sources that give another figure for the same thing."""
-    entailed: float
-    """1 for a claim that is copied, or that needs no source."""
-    contradicted: float
 
 
 @dataclass(frozen=True)

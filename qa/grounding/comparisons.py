@@ -24,9 +24,8 @@ _FILLERS = {"old", "ago", "long", "well", "still", "already", "far", "falls", "f
 
 @dataclass(frozen=True)
 class Comparison:
-    left: Figure
-    right: Figure
-    """The last figure that it compares with."""
+    start: int
+    end: int
     true: bool
 
 
@@ -47,7 +46,7 @@ def comparisons(text: str, figures: Sequence[Figure]) -> Iterator[Comparison]:
             continue
         if not (relation := _RELATION.search(between)):
             if left.kind and right.kind and left.size != right.size and between in (" is ", ", which is "):
-                yield Comparison(left, right, right.is_given_by(left))
+                yield Comparison(left.start, right.end, right.is_given_by(left))
             continue
         lead, rest, word = between[: relation.start()], between[relation.end() :], relation[0].lower()
         if not _is_subject(lead, word) or len(rest.split()) > 6 or re.search(r"[,;]|\b(?:and|but|so|for|by)\b", rest):
@@ -62,7 +61,7 @@ def comparisons(text: str, figures: Sequence[Figure]) -> Iterator[Comparison]:
                 continue
         if word in ("older than", "younger than") and left.kind in ("year", "date"):
             true = _order(right, left) in _signs(relation)
-        yield Comparison(left, right, true != any(NEGATION.fullmatch(each) for each in WORD.findall(lead)))
+        yield Comparison(left.start, right.end, true != any(NEGATION.fullmatch(each) for each in WORD.findall(lead)))
 
 
 def _is_subject(lead: str, relation: str) -> bool:

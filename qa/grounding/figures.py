@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from types import SimpleNamespace
 
 from qa.text import WORD
 
@@ -146,28 +147,18 @@ def _numbers(text: str) -> Iterator[tuple[int, int, float, float]]:
         number = parse_number(found[0], "." if re.fullmatch(r"\d+\.\d+", found[0]) else None)
         if number is not None:
             yield *found.span(), float(number), 10.0 ** int(number.as_tuple().exponent)
-    tokens = [_Token(found) for found in re.finditer(rf"{WORD.pattern}|[^\s-]", text)]
-    for each in find_numbers(tokens, "en", 0):
-        start, end = tokens[each.start].found.start(), tokens[each.end - 1].found.end()
+    words = list(re.finditer(rf"{WORD.pattern}|[^\s-]", text))
+    for each in find_numbers([_token(word[0]) for word in words], "en", 0):
+        start, end = words[each.start].start(), words[each.end - 1].end()
         yield start, end, each.value, each.value > 1 and not each.is_ordinal
     for found in re.finditer(r"(?i)\b(half )?an?(?= (?:hour|day|week|fortnight|month|year|decade|dozen)\b)", text):
         yield *found.span(), 0.5 if found[1] else 1, 0
 
 
-@dataclass(frozen=True)
-class _Token:
+def _token(word: str) -> SimpleNamespace:
     """A word as text2num takes it."""
-
-    found: re.Match[str]
-
-    def text(self) -> str:
-        return self.found[0] if self.found[0].isascii() else "?"
-
-    def nt_separated(self, previous: "_Token") -> bool:
-        return self.found[0] == "second"
-
-    def not_a_number_part(self) -> bool:
-        return False
+    text = word if word.isascii() else "?"
+    return SimpleNamespace(text=lambda: text, nt_separated=lambda _: word == "second", not_a_number_part=lambda: False)
 
 
 def _with_unit(text: str, number: Figure) -> Figure:

@@ -1,9 +1,10 @@
 """A claim or a source, read into its words and the facts among them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Literal
 
 from qa.grounding.figures import Figure, figures
 from qa.text import ITEM, NEGATION, WORD, Range, is_content, sentences, stem, terms, trimmed
@@ -13,6 +14,7 @@ ABOUT_ANSWERING = terms(
     " mention state suggest unable note additionally therefore overall specific detail yes sure"
 )
 """Words in which a writer speaks of the answer and its sources, and not of the subject."""
+_EMPTY = ABOUT_ANSWERING | terms("least less since whereas")
 _CITATION = re.compile(
     r"(?i)\b(?:passage|source|document|step)s? \d\d?(?:(?:,|,? and| &) \d\d?)*\b|(?<!\w)\[\d\d?\]|\A\d{1,3}[.)]\s"
 )
@@ -21,33 +23,24 @@ _CLAUSE_END = re.compile(r",(?= (?:while|whereas|but|so|and (?:s?he|your?)) )|;(
 _PAUSE = re.compile(r"[,;.，；。\n]|\b(?:and|but|while|whereas)\b")
 _OPENING = re.compile(r"(?:\A[\W\d]*|[.:;!?]\W+|[\"“\n]\W*)\Z")
 _AFTER_A_NAME = re.compile(r" [A-Z]|;|\Z")
-_LINKS = terms("least less since whereas")
-_LONGEST = 600
+_PIECE = re.compile(r".{1,600}(?=\s|\Z)|.{1,600}", re.DOTALL)
 
+Kind = Literal["figure", "name", "negation", "content", "other"]
 Place = tuple[int, int]
 """How many pauses, and how many content words, come before a word."""
 
 
 @dataclass(frozen=True)
 class Word:
+    """A figure or a name counts as one word, however many it is written in."""
+
     start: int
     end: int
-    stem: str
+    text: str
+    stems: frozenset[str]
     place: Place
-    is_content: bool
-    is_name: bool
-    is_negation: bool
-    figure: Figure | None
-
-
-@dataclass(frozen=True)
-class Fact:
-    """A figure, or a name of one word or more."""
-
-    start: int
-    end: int
-    words: tuple[Word, ...]
-    figure: Figure | None
+    kind: Kind
+    figure: Figure | None = None
 
 
 @dataclass(frozen=True)
@@ -67,47 +60,43 @@ class Statement:
 
     @cached_property
     def words(self) -> list[Word]:
-        text, words, place, last = self._masked, [], (0, 0), 0
+        text, words = self._masked, [Word(0, 0, "", frozenset(), (0, 0), "other")]
         figure_at = {at: each for each in self.figures for at in range(each.start, each.end)}
-        for found in WORD.finditer(self.text):
-            (start, end), word, root = found.span(), found[0], stem(found[0])
-            figure, negation = figure_at.get(start), bool(NEGATION.fullmatch(word))
-            content = bool(text[start].strip()) and (is_content(word) or (len(word) > 1 and word.isupper()))
-            content = content and root not in _LINKS
-            name = content and word[0].isupper() and not (figure or negation or root in ABOUT_ANSWERING)
-            if name and word.istitle() and _OPENING.search(text[max(0, start - 8) : start]):
-                name = root in self.names or bool(_AFTER_A_NAME.match(text, end))
-            pause = bool(_PAUSE.search(text, last, start) or _PAUSE.fullmatch(word))
-            place, last = (place[0] + pause, place[1] + content), end
-            words.append(Word(start, end, root, place, content, name, negation, figure))
-        return words
-
-    @cached_property
-    def facts(self) -> list[Fact]:
-        runs: list[list[Word]] = []
-        for word in (each for each in self.words if each.figure or each.is_name):
-            last = runs[-1][-1] if runs else None
-            joined = last and word.start - last.end == 1 and self.text[last.end - 2] not in "'’"
-            if last and last.figure is word.figure and (word.figure or joined):
-                runs[-1].append(word)
+        for found in WORD.finditer(text):
+            figure, last, roots = figure_at.get(found.start()), words[-1], frozenset([stem(found[0])])
+            (start, end), kind = (figure.start, figure.end) if figure else found.span(), self._kind(found, figure)
+            if start < last.end or (kind == last.kind == "name" and start == last.end + 1 and last.text[-2:].isalpha()):
+                words[-1] = replace(last, end=end, text=text[last.start : end], stems=last.stems | roots)
             else:
-                runs.append([word])
-        return [
-            Fact((run[0].figure or run[0]).start, (run[0].figure or run[-1]).end, tuple(run), run[0].figure)
-            for run in runs
-        ]
+                pause = bool(_PAUSE.search(text, last.end, start) or _PAUSE.fullmatch(found[0]))
+                place = last.place[0] + pause, last.place[1] + (kind != "other")
+                words.append(Word(start, end, text[start:end], roots, place, kind, figure))
+        return words[1:]
+
+    def _kind(self, found: re.Match[str], figure: Figure | None) -> Kind:
+        word, start = found[0], found.start()
+        if figure or NEGATION.fullmatch(word):
+            return "figure" if figure else "negation"
+        if stem(word) in _EMPTY or not (is_content(word) or (len(word) > 1 and word.isupper())):
+            return "other"
+        if word.istitle() and _OPENING.search(self._masked[max(0, start - 8) : start]):
+            return "name" if stem(word) in self.names or _AFTER_A_NAME.match(self.text, found.end()) else "content"
+        return "name" if word[0].isupper() else "content"
+
+    def of(self, *kinds: Kind) -> list[Word]:
+        return [word for word in self.words if word.kind in kinds]
 
     @cached_property
     def stems(self) -> set[str]:
-        return {word.stem for word in self.words}
+        return {root for word in self.words for root in word.stems}
 
     @cached_property
     def terms(self) -> dict[str, list[Place]]:
         """The places of the words that say what it is about, which figures and negations do not."""
         places: dict[str, list[Place]] = {}
-        for word in self.words:
-            if word.is_content and not (word.figure or word.is_negation or word.stem in ABOUT_ANSWERING):
-                places.setdefault(word.stem, []).append(word.place)
+        for word in self.of("content", "name"):
+            for root in word.stems:
+                places.setdefault(root, []).append(word.place)
         return places
 
     @cached_property
@@ -116,22 +105,12 @@ class Statement:
         text = ITEM.sub("", self._masked.casefold(), count=1)
         return f" {' '.join(re.findall(rf'[-−]?(?:{WORD.pattern})|[$€£¥%<>=+]', text))} "
 
-    @property
-    def negations(self) -> int:
-        return sum(word.is_negation for word in self.words)
-
 
 def lines_and_sentences(text: str) -> list[Range]:
     """Sentences, cut at the end of each line that is not merely wrapped, and wherever one is too long to judge."""
     cuts = {0, len(text), *(end for _, end in sentences(text)), *(found.end() for found in _LINE_END.finditer(text))}
-    ranges = []
-    for start, end in pairwise(sorted(cuts)):
-        while start < end:
-            space = text.rfind(" ", start + 1, start + _LONGEST)
-            stop = end if end - start <= _LONGEST else space if space > 0 else start + _LONGEST
-            ranges.append(trimmed(text, start, stop))
-            start = stop
-    return [(start, end) for start, end in ranges if WORD.search(text, start, end)]
+    pieces = (found for ends in pairwise(sorted(cuts)) for found in _PIECE.finditer(text, *ends))
+    return [trimmed(text, *found.span()) for found in pieces if WORD.search(found[0])]
 
 
 def clauses(text: str, start: int, end: int) -> list[Range]:

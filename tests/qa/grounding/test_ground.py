@@ -152,6 +152,29 @@ def test_sources_are_disputed_only_about_the_same_thing(first, second, disputed)
     assert any("disputed" in mark.reasons and mark.risk >= THRESHOLD for mark in grounding.marks) == disputed
 
 
+@pytest.mark.parametrize(
+    ("question", "old", "new", "disputed"),
+    [
+        ("How long is the notice?", "The notice period is four weeks.", "Give a notice period of three months.", True),
+        ("How long is the notice?", "The notice period is four weeks.", "The notice period is one week.", True),
+        ("How much is the deposit?", "The deposit is 300 euros.", "The deposit is 300 dollars.", True),
+        ("When is the meeting?", "The meeting is on 3 May 2024.", "The meeting takes place on 5 May 2024.", True),
+        ("What does parking cost?", "Parking costs $5 a day.", "The daily parking fee is $8.", True),
+        ("How much is the deposit?", "The deposit is 300 euros.", "The key deposit is 20 euros.", False),
+        ("What was the profit?", "Profit was $2M.", "The company made a profit of $3M in 2022.", False),
+        ("What does a bolt cost?", "Item: bolt; Stock: yes; Price: $4", "Item: nut; Stock: yes; Price: $3", False),
+    ],
+)
+def test_two_documents_may_disagree_in_other_words(question, old, new, disputed):
+    sources = [Source(old, "Terms v1", "old"), Source(new, "Terms v2", "new")]
+    assert ground(old, sources, question, real).claims[0].rivals == (1,) * disputed
+
+
+def test_another_heading_of_one_document_is_another_thing():
+    sources = [Source("The fee is $5.", "Plans > Basic", "plans"), Source("The fee is $9.", "Plans > Premium", "plans")]
+    assert ground("The fee is $5.", sources, "What is the fee?", real).claims[0].rivals == ()
+
+
 def test_facts_are_the_figures_names_and_negations(embedder):
     text = "1. The Skua was not sold to Ann Oduya for $5 million on 3 May."
     facts = ground(text, SOURCES, "", always(0)).facts
