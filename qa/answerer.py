@@ -21,7 +21,7 @@ from qa.errors import InputError
 from qa.generation.language_model import LanguageModel
 from qa.generation.sampling import Sampling, check_length
 from qa.generation.tokens import Token
-from qa.grounding.claims import Source
+from qa.grounding.claims import sources_of
 from qa.grounding.ground import ground
 from qa.index.index import Index, Only
 from qa.index.records import Passage
@@ -174,8 +174,7 @@ class Answerer:
         if quotes.sentences:
             request = Request(sampling, max_tokens, opening, self._template, as_it_stands=self.evidence == "span")
             draft = yield from write(context.question, quotes, context.sentences, model, request)
-            sources = [Source(each.text, each.about, each.passage.document) for each in context.nearby]
-            grounding = ground(draft.text, sources, context.question, loader.entailer)
+            grounding = ground(draft.text, sources_of(context.nearby), context.question, loader.entailer)
             signals = measure(context, draft, grounding, reranker, reader, None if draft.quoted else loader.entailer())
             rating = rate(context, grounding, signals, calibration, fitted=fitted)
             answer = replace(

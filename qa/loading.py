@@ -1,6 +1,6 @@
 """When an answerer's models are loaded: as little as will do for one question, and all of them for more."""
 
-from qa.config import POLYGLOT, Models
+from qa.config import EMBEDDER, POLYGLOT, Models
 from qa.generation.language_model import LanguageModel
 from qa.models.card import Role
 from qa.models.encoders import Entailer, Reader, Spotter
@@ -31,7 +31,6 @@ class Loader:
     def load_all(self) -> None:
         if not self._complete:
             self._start().backend.pack_weights()
-            self.entailer()
             self._complete = True
 
     def _start(self) -> LanguageModel:
@@ -40,8 +39,10 @@ class Loader:
         if not self._started:
             needed: list[tuple[str, Role]] = [] if self._model else [(names.generator, "generator")]
             needed += [(names.reranker, "classifier"), (names.reader, self._reader.role)]
-            prepare_all([*needed, (names.entailer, "classifier"), (index.embedder_name, "embedder")])
-            _ = index.embedder, self._retriever.reranker, self.reader()
+            # Grounding has the default embedder, whichever the index has.
+            needed += [(names.entailer, "classifier"), *((e, "embedder") for e in {index.embedder_name, EMBEDDER})]
+            prepare_all(needed)
+            _ = index.embedder, self._retriever.reranker, self.reader(), self.entailer()
         model = self._model or LanguageModel.load(names.generator)
         self._started = True
         return model

@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from qa.config import Models
+from qa.config import EMBEDDER, Models
 from qa.errors import InputError
-from qa.grounding.claims import THRESHOLD, Mark, Source
+from qa.grounding.claims import THRESHOLD, Mark, Source, sources_of
 from qa.grounding.ground import ground, shipped
 from qa.grounding.statements import lines_and_sentences
 from qa.index.index import Index, Only
 from qa.index.records import Passage
 from qa.models.encoders import Entailer
+from qa.models.prepare import prepare_all
 from qa.question import LONGEST
 from qa.retrieval import Retriever
+from qa.sentences import sentences_of
 from qa.text import sentences, storable
 
 LONGEST_TEXT = 20_000
@@ -63,9 +65,12 @@ def check(
         if index is None:
             raise InputError("Give a context or an index to check the text against.")
         passages = _nearest(answer, question, Retriever(index), only)
-        sources = [each for passage in sorted(passages, key=lambda p: (p.document, p.start)) for each in _of(passage)]
+        in_order = sorted(passages, key=lambda passage: (passage.document, passage.start))
+        sources = sources_of(each for passage in in_order for each in sentences_of(passage))
     else:
         sources = sources_in(storable(context))
+    # Which of them a text needs is not known beforehand, and a later check may have no network.
+    prepare_all([(Models.entailer, "classifier"), (EMBEDDER, "embedder")])
     grounding = ground(answer, sources, question, lambda: Entailer.load(Models.entailer))
     confidence = shipped()["text"](text_signals(grounding.marks))
     claims = tuple(
@@ -75,13 +80,8 @@ def check(
     return Check(confidence, joined_spans(grounding.marks, answer), passages, claims)
 
 
-def sources_in(text: str, about: str = "", document: str = "") -> list[Source]:
-    return [Source(text[start:end], about, document) for start, end in lines_and_sentences(text)]
-
-
-def _of(passage: Passage) -> list[Source]:
-    about, document = " ".join(passage.lead.split()), passage.document
-    return [Source(passage.text, about, document)] if passage.cells else sources_in(passage.text, about, document)
+def sources_in(text: str) -> list[Source]:
+    return [Source(text[start:end]) for start, end in lines_and_sentences(text)]
 
 
 def text_signals(marks: Sequence[Mark]) -> dict[str, float]:

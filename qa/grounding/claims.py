@@ -1,8 +1,10 @@
 """What grounding takes and gives."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from qa.generation.tokens import Reason
+from qa.sentences import Sentence
 from qa.text import Range
 
 THRESHOLD = 0.35
@@ -48,3 +50,7 @@ class Grounding:
     facts: tuple[Range, ...]
     """Where the numbers, dates, names and negations stand."""
     false_comparison: bool
+
+
+def sources_of(sentences: Iterable[Sentence]) -> list[Source]:
+    return [Source(each.text, each.about, each.passage.document) for each in sentences]

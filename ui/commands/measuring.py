@@ -47,7 +47,7 @@ def _questions(file: str | None, answerer: Answerer) -> Iterator[Labelled]:
 
 
 def _eval(arguments: Namespace) -> None:
-    from qa.evaluation.plots import draw_plots
+    from ui.plots import draw_plots
 
     answerer = options.answerer_of(arguments)
     outcomes = evaluate(answerer, _questions(arguments.file, answerer))

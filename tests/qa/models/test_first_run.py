@@ -76,7 +76,7 @@ def test_an_unknown_model_gets_one_message(empty_hub, name):
 def test_later_runs_need_no_network(handbook, answerer, closed_hub):
     answerer.load()
     arguments = ["ask", "How do I book leave?", "--index", str(handbook.path), "--model", answerer.model.name]
-    done = candor(*arguments, HF_ENDPOINT=closed_hub)
+    done = candor(*arguments, "--evidence", "narrow", HF_ENDPOINT=closed_hub)
     assert (done.returncode, done.stderr) == (0, "")
     assert "Tideboard" in done.stdout
 
