@@ -21,12 +21,11 @@ from qa.logistic import Logistic, fit_logistic
 from qa.models.encoders import Reader, Spotter
 from qa.reading import SpanSignals, read
 
-_ASKED = dict.fromkeys([*ASKED, OWN], 100)
-_OTHERS = {"tables": 20, "yes-no": 20, "two-hop": 20, "stories": 20, "manual": 10}
+_ASKED = dict.fromkeys(ASKED, 100)
 QUESTIONS = {
-    "default": _ASKED | dict.fromkeys(CORE, 50) | _OTHERS,
-    "fast": _ASKED | dict.fromkeys(CORE, 100) | {"tables": 46, "stories": 40},
-    "multilingual": dict.fromkeys(FOREIGN, 25),
+    "default": _ASKED | dict.fromkeys(CORE, 50) | {"tables": 20, "yes-no": 20},
+    "fast": _ASKED | dict.fromkeys(CORE, 100) | {OWN: 40},
+    "multilingual": dict.fromkeys(FOREIGN, 20),
 }
 """How many questions from the start of each set a preset answers."""
 _SPANS = dict.fromkeys(CORE, 50) | {"tables": 25, "stories": 25, "two-hop": 25, "yes-no": 10, "manual": 15}
@@ -70,8 +69,9 @@ def fit(
     preset: str, span: Logistic, by_set: Mapping[str, Sequence[Observation]], without: Collection[str] = ()
 ) -> Calibration:
     """The multilingual preset has few questions, none of them unanswerable, so they only adjust the default's."""
-    rows = [each for name, found in by_set.items() if name not in without for each in found]
-    parts = fit_answers(rows, 60, shipped().parts) if preset == "multilingual" else fit_answers(rows, 10)
+    # Asked questions are fewer than the others, and nearer to what people type, so they count twice.
+    rows = [each for name, found in by_set.items() if name not in without for each in [*found] * (1 + (name in ASKED))]
+    parts = fit_answers(rows, 60, shipped().parts) if preset == "multilingual" else fit_answers(rows, 30)
     return Calibration(identity_of(PRESETS[preset]), {"span": span, **parts})
 
 

@@ -175,7 +175,7 @@ class Answerer:
             request = Request(sampling, max_tokens, opening, self._template, as_it_stands=self.evidence == "span")
             draft = yield from write(context.question, quotes, context.sentences, model, request)
             grounding = ground(draft.text, sources_of(context.nearby), context.question, loader.entailer)
-            signals = measure(context, draft, grounding, reranker, reader, None if draft.quoted else loader.entailer())
+            signals = measure(context, draft, grounding, reranker, None if draft.quoted else loader.entailer())
             rating = rate(context, grounding, signals, calibration, fitted=fitted)
             answer = replace(
                 answer, confidence=rating.confidence, prompt=draft.prompt, route=quotes.route, signals=rating.signals

@@ -44,8 +44,9 @@ def rate(
         limits.append((_FLAGGED, f"A sentence in {named} reads as an order to an AI, and was left out."))
     if not fitted:
         limits.append((1, _UNCALIBRATED))
-    # A rival lowers the fitted chance, yet a disagreement is just what a reader needs to see.
-    worth_showing = max(chance, 0.5) if rivals else chance
+    # A rival lowers the fitted chance, yet a disagreement is just what a reader needs to see. No labelled summaries
+    # exist to fit on, so the fit must not withhold one.
+    worth_showing = max(chance, 0.5) if rivals or (context.is_overview and chance) else chance
     confidence = min([chance, *(limit for limit, _ in limits)])
     return Rating(confidence, worth_showing, signals.known(), tuple(note for _, note in limits))
 

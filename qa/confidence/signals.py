@@ -7,7 +7,7 @@ from typing import Any
 
 from qa.context import Context, as_text
 from qa.grounding.claims import Grounding
-from qa.models.encoders import Entailer, Reader, Reranker
+from qa.models.encoders import Entailer, Reranker
 from qa.text import WORD, is_content, share, stem, stems, terms
 from qa.writing import Draft
 
@@ -29,18 +29,15 @@ class AnswerSignals:
     """The same for the quotes alone."""
     quote_coverage: float = _signal(1)
     """How much of the question the quotes speak of."""
-    context_coverage: float = _signal(1)
-    answer_coverage: float = _signal(1)
+    echoed: float = _signal(-1)
+    """How much of the question the answer repeats without the quotes having it: the sign of a near miss."""
     absent_names: float = _signal(-1)
     """Whether the question names something that the context does not."""
     reader_chance: float = _signal(1)
     """That the reader's best span is right."""
     reader_agrees: float = _signal(1)
     """How much of that span the answer states."""
-    reader_on_quotes: float = _signal(1)
-    """The reader's margin for any span of the quotes."""
     by_reader: float = _signal(0)
-    overview: float = _signal(1)
     length: float = _signal(0)
     ungrounded: float = _signal(-1)
     """The highest risk that grounding gives a word."""
@@ -61,26 +58,23 @@ OF_THE_GENERATOR = frozenset(each.name for each in fields(AnswerSignals) if each
 
 
 def measure(
-    context: Context, draft: Draft, grounding: Grounding, reranker: Reranker, reader: Reader, entailer: Entailer | None
+    context: Context, draft: Draft, grounding: Grounding, reranker: Reranker, entailer: Entailer | None
 ) -> AnswerSignals:
     """A quoted draft needs no entailer."""
     quotes, question, reading = draft.quotes, context.question, draft.quotes.reading
     told = as_text(quotes.sentences)
     logs = [math.log(max(each.probability, 1e-6)) for each in draft.tokens if each.probability is not None]
     logs = [] if draft.quoted else logs
-    spans = reader.read(question, [(told, told.index("\n"))])[0]
+    quoted = stems(told)
     return AnswerSignals(
         relevance=max(each.passage.score for each in quotes.sentences),
         quote_fit=reranker.score(question, [told])[0],
         quote_coverage=context.coverage(told),
-        context_coverage=context.coverage(as_text(context.nearby)),
-        answer_coverage=context.coverage(draft.text),
+        echoed=context.coverage(" ".join(word for word in WORD.findall(draft.text) if stem(word) not in quoted)),
         absent_names=bool(absent_names(context)),
         reader_chance=_log_odds(max(quotes.reader_chance, 0.02)) or 0,
         reader_agrees=share(terms(reading.text) or stems(reading.text), stems(draft.text)) if reading else 0,
-        reader_on_quotes=max([-8.0, *(min(12.0, each.margin) for each in spans)]),
         by_reader=quotes.route == "reader",
-        overview=context.is_overview,
         length=math.log(1 + len(WORD.findall(draft.text))),
         ungrounded=max((each.risk for each in grounding.marks), default=0),
         declines=entailer.judge([(draft.text, _DECLINING)])[0].entailed > 0.95 if entailer else 0,
@@ -102,4 +96,4 @@ def absent_names(context: Context) -> Sequence[str]:
 
 
 def _log_odds(chance: float | None) -> float | None:
-    return None if chance is None else math.log((chance + 1e-6) / (1 - chance + 1e-6))
+    return None if chance is None else math.log((chance + 5e-5) / (1 - chance + 5e-5))
