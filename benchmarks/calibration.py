@@ -12,10 +12,11 @@ from benchmarks.replay import replaying
 from benchmarks.sets import ASKED, CORE, FOREIGN, OWN, Sets, add_preset, parser_for
 from qa import Answerer, Retriever
 from qa.confidence.calibration import SHIPPED, Calibration, identity_of, shipped
+from qa.confidence.signals import DIRECTIONS
 from qa.config import POLYGLOT, PRESETS
 from qa.context import build_context
 from qa.evaluation import Outcome
-from qa.evaluation.fitting import Observation, fit_answers
+from qa.evaluation.fitting import Observation, fit_answers, fit_monotone
 from qa.evaluation.judging import is_right
 from qa.logistic import Logistic, fit_logistic
 from qa.models.encoders import Reader, Spotter
@@ -61,7 +62,7 @@ def observed(sets: Sets, preset: str, span: Logistic) -> dict[str, list[Observat
     for name, count in QUESTIONS[preset].items():
         answerer = Answerer(sets.index(name, preset), preset=preset, caution=0, calibration=neutral)
         outcomes = (each for each in answered(answerer, sets.rows(name)[0][:count]) if each.answer.signals)
-        found[name] = [Observation(each.answer.route, each.answer.signals, each.right) for each in outcomes]
+        found[name] = [Observation(e.answer.route, e.answer.signals, e.right, e.answerable) for e in outcomes]
     return found
 
 
@@ -71,8 +72,14 @@ def fit(
     """The multilingual preset has few questions, none of them unanswerable, so they only adjust the default's."""
     # Asked questions are fewer than the others, and nearer to what people type, so they count twice.
     rows = [each for name, found in by_set.items() if name not in without for each in [*found] * (1 + (name in ASKED))]
-    parts = fit_answers(rows, 60, shipped().parts) if preset == "multilingual" else fit_answers(rows, 30)
-    return Calibration(identity_of(PRESETS[preset]), {"span": span, **parts})
+    parts = (
+        shipped().parts | fit_answers(rows, 60, shipped().parts) if preset == "multilingual" else fit_answers(rows, 30)
+    )
+    if preset == "default":
+        # Wrong answers to answerable questions are left out, as many differ from their label only in wording.
+        told_apart = [each for each in rows if each.right or not each.answerable]
+        parts["answerable"] = fit_monotone(told_apart, set(DIRECTIONS), 10, None)
+    return Calibration(identity_of(PRESETS[preset]), parts | {"span": span})
 
 
 def main() -> None:

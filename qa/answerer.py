@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -26,7 +27,7 @@ from qa.grounding.ground import ground
 from qa.index.index import Index, Only
 from qa.index.records import Passage
 from qa.loading import Loader
-from qa.prompt import Template, build_prompt, own_chat, writing_chat
+from qa.prompt import Chats, Template, build_prompt
 from qa.question import checked
 from qa.quoting import quote
 from qa.retrieval import Retriever
@@ -71,12 +72,13 @@ class Answerer:
         self._loader = Loader(self.models, self.retriever, self._given_model)
         self.evidence: Width = evidence or self.preset.evidence
         self._prompt, self._calibration = prompt, calibration
-        self._template: Template = own_chat
+        self._chats = Chats.of(self.preset)
+        self._template: Template | None = None
         if prompt is not None:
             from qa.integrations.langchain import template_from
 
             template = template_from(prompt)
-            self._template = own_chat if template("", "") == own_chat("", "") else template
+            self._template = None if template("", "") == self._chats.own("", "") else template
         self._lock = threading.Lock()
 
     @property
@@ -86,14 +88,14 @@ class Answerer:
     @property
     def prompt(self) -> "BasePromptTemplate[Any]":
         """The prompt in use, as a langchain-core template."""
-        from qa.integrations.langchain import as_template
+        from qa.integrations.langchain import as_template, chat_template
 
-        return as_template(self._prompt)
+        return as_template(self._prompt) if self._prompt else chat_template(self._chats.own)
 
     @property
     def identity(self) -> dict[str, str]:
         """What a calibration must have been fitted for, to count as this answerer's."""
-        prompt = "" if self._template is own_chat else repr(self._template("", ""))
+        prompt = repr(self._template("", "")) if self._template else ""
         preset = replace(self.preset, models=self.models, evidence=self.evidence)
         return identity_of(preset, served=bool(self.model.server), prompt=prompt)
 
@@ -124,8 +126,9 @@ class Answerer:
     def warm_up(self) -> None:
         """Also has the generator read the fixed start of the prompt, which otherwise delays the first answer."""
         self.load()
-        usual = writing_chat if self._template is own_chat else self._template
-        build_prompt(usual if self.evidence == "span" else own_chat, (), "Why?", self.model.backend, MAX_TOKENS)
+        usual = self._template or self._chats.writing if self.evidence == "span" else self._chats.own
+        with suppress(InputError):
+            build_prompt([usual], (), "Why?", self.model.backend, MAX_TOKENS)
 
     def ask(
         self, question: str, *, sampling: Sampling = Sampling(), only: Only = None, max_tokens: int | None = None
@@ -165,14 +168,14 @@ class Answerer:
 
         found = self.retriever.retrieve(question, scope)
         context = build_context(found, self.index, reranker)
-        quotes = quote(context, self.evidence, reader, reranker, calibration.parts["span"], model)
+        quotes = quote(context, self.evidence, reader, reranker, calibration.parts["span"], model, self._chats)
         answer = Answer(
             question=asked, text="", abstained=True, confidence=0.0, finish="stop", tokens=(), citations=(),
             passages=found.passages[:_PASSAGES_SHOWN], model=self.models.generator, sampling=sampling, seconds=0.0,
             calibrated=fitted, prompt=quotes.prompt.text if quotes.prompt else "",
         )  # fmt: skip
         if quotes.sentences:
-            request = Request(sampling, max_tokens, opening, self._template, as_it_stands=self.evidence == "span")
+            request = Request(sampling, max_tokens, opening, self._chats, self._template, self.evidence == "span")
             draft = yield from write(context.question, quotes, context.sentences, model, request)
             grounding = ground(draft.text, sources_of(context.nearby), context.question, loader.entailer)
             signals = measure(context, draft, grounding, reranker, None if draft.quoted else loader.entailer())

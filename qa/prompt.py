@@ -1,9 +1,10 @@
 """The generator's prompts. The start of each is the same for every question, so a model reads it only once."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from qa.config import MULTILINGUAL, Preset
 from qa.context import as_text
 from qa.errors import InputError
 from qa.generation.backend import Backend
@@ -41,6 +42,10 @@ class _Example:
     def context(self, *, numbered: bool = False, only_quoted: bool = False) -> str:
         kept = [(n, each) for n, each in enumerate(self.sentences, 1) if n in self.quoted or not only_quoted]
         return f"[{self.about}]" + "".join(f"\n({n}) {each}" if numbered else f"\n{each}" for n, each in kept)
+
+    @property
+    def numbers(self) -> str:
+        return ", ".join(map(str, self.quoted)) if self.answer else NONE
 
     @property
     def reply(self) -> str:
@@ -107,6 +112,56 @@ _EXAMPLES = (
 )  # fmt: skip
 
 
+_FOREIGN = (
+    _Example(
+        "Brücke", ("Der Bau kostete wenig, weil man alte Steine nahm.",), "Warum war der Bau billig?", (1,),
+        "Der Bau war billig, weil man alte Steine nahm.",
+    ),
+    _Example(
+        "图书馆", ("图书馆由市议会出资修建。",), "谁出资修建了图书馆？", (1,),
+        "图书馆由市议会出资修建。", span="市议会",
+    ),
+    _Example(
+        "Musée", ("Le musée ferme le lundi.",), "Puis-je le visiter lundi ?", (1,), "Non. Le musée ferme le lundi."
+    ),
+    _Example(
+        "Salze", ("Die Quelle enthält Eisen und Schwefel.",), "Welche Stoffe enthält die Quelle?", (1,),
+        "Die Quelle enthält Eisen und Schwefel.", span="Eisen und Schwefel",
+    ),
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Chats:
+    """Candor's own templates."""
+
+    examples: tuple[_Example, ...]
+
+    @classmethod
+    def of(cls, preset: Preset) -> "Chats":
+        """After English examples alone, the generator often answers in English."""
+        return cls(_EXAMPLES[:8] + _FOREIGN if preset is MULTILINGUAL else _EXAMPLES)
+
+    def own(self, context: str, question: str) -> list[Message]:
+        """Quoting and writing in one reply, for a model whose decoding can be held to the context's sentences."""
+        turns = [(each.context(), each.question, each.reply) for each in self.examples]
+        return _chat(_QUOTING + _WRITING, [*turns, (context, question, "")])
+
+    def numbering(self, context: str, question: str) -> list[Message]:
+        """Quoting alone, for a model on a server."""
+        turns = [(each.context(numbered=True), each.question, each.numbers) for each in self.examples]
+        return _chat(_NUMBERING, [*turns, (context, question, "")])
+
+    def writing(self, context: str, question: str) -> list[Message]:
+        """Writing alone, from the quotes."""
+        turns = [(each.context(only_quoted=True), each.question, each.answer) for each in self.examples if each.answer]
+        return _chat(_WRITING, [*turns, (context, question, "")])
+
+    def ever_shorter(self, template: Callable[["Chats", str, str], list[Message]]) -> list[Template]:
+        """One of these templates, with ever fewer examples."""
+        return [partial(template, Chats(self.examples[:count])) for count in range(len(self.examples), -1, -1)]
+
+
 def _chat(instruction: str, turns: Sequence[tuple[str, str, str]]) -> list[Message]:
     messages: list[Message] = [("system", _TASK + instruction)]
     for context, question, reply in turns:
@@ -114,44 +169,26 @@ def _chat(instruction: str, turns: Sequence[tuple[str, str, str]]) -> list[Messa
     return messages[:-1]
 
 
-def own_chat(context: str, question: str, examples: int = len(_EXAMPLES)) -> list[Message]:
-    """Quoting and writing in one reply, for a model whose decoding can be held to the context's sentences."""
-    turns = [(each.context(), each.question, each.reply) for each in _EXAMPLES[:examples]]
-    return _chat(_QUOTING + _WRITING, [*turns, (context, question, "")])
-
-
-def numbering_chat(context: str, question: str) -> list[Message]:
-    """Quoting alone, for a model on a server."""
-    turns = [
-        (e.context(numbered=True), e.question, ", ".join(map(str, e.quoted)) if e.answer else NONE) for e in _EXAMPLES
-    ]
-    return _chat(_NUMBERING, [*turns, (context, question, "")])
-
-
-def writing_chat(context: str, question: str) -> list[Message]:
-    """Writing alone, from the quotes."""
-    turns = [(each.context(only_quoted=True), each.question, each.answer) for each in _EXAMPLES if each.answer]
-    return _chat(_WRITING, [*turns, (context, question, "")])
-
-
 def build_prompt(
-    template: Template, sentences: Sequence[Sentence], question: str, model: Backend, room: int
+    templates: Sequence[Template],
+    sentences: Sequence[Sentence],
+    question: str,
+    model: Backend,
+    room: int,
+    *,
+    numbered: bool = False,
 ) -> tuple[Prompt, Sequence[Sentence]]:
     """A prompt that leaves `room` tokens for the reply, and the sentences that it holds.
 
-    The examples go first, then the least relevant sentences. The question is never cut.
+    If no template fits, the least relevant sentences go. The question is never cut.
     """
-    for chat, kept in _ever_shorter(template, list(sentences)):
-        if prompt := model.prompt(chat(as_text(kept, numbered=template is numbering_chat), question), room):
-            model.expect(prompt, [chat("[A", "A"), chat("b", "b")])
-            return prompt, kept
-    raise InputError(f"The question is too long for {model.name}, with the rest of the prompt.")
-
-
-def _ever_shorter(template: Template, kept: list[Sentence]) -> Iterator[tuple[Template, list[Sentence]]]:
-    yield template, kept
-    for examples in reversed(range(len(_EXAMPLES))) if template is own_chat else ():
-        yield (template := partial(own_chat, examples=examples)), kept
-    while len(kept) > 1:
-        worst = min(reversed(range(len(kept))), key=lambda index: kept[index].passage.score)
-        yield template, (kept := kept[:worst] + kept[worst + 1 :])
+    left, kept = list(templates), list(sentences)
+    while not (prompt := model.prompt(left[0](as_text(kept, numbered=numbered), question), room)):
+        if len(left) > 1:
+            del left[0]
+        elif len(kept) > 1:
+            del kept[min(reversed(range(len(kept))), key=lambda index: kept[index].passage.score)]
+        else:
+            raise InputError(f"The question is too long for {model.name}, with the rest of the prompt.")
+    model.expect(prompt, [left[0]("[A", "A"), left[0]("b", "b")])
+    return prompt, kept

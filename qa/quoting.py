@@ -13,7 +13,7 @@ from qa.generation.prompts import Prompt
 from qa.generation.sampling import Sampling
 from qa.logistic import Logistic
 from qa.models.encoders import Reader, Reranker
-from qa.prompt import ANSWER, CASE, MISSING, NONE, QUOTE, build_prompt, numbering_chat, own_chat
+from qa.prompt import ANSWER, CASE, MISSING, NONE, QUOTE, Chats, build_prompt
 from qa.reading import Reading, read
 from qa.sentences import Sentence
 
@@ -52,7 +52,7 @@ class Quotes:
 
 
 def quote(
-    context: Context, evidence: Width, reader: Reader, reranker: Reranker, trust: Logistic, model: Backend
+    context: Context, evidence: Width, reader: Reader, reranker: Reranker, trust: Logistic, model: Backend, chats: Chats
 ) -> Quotes:
     """`trust` gives the chance that a span is right."""
     if not context.sentences:
@@ -66,17 +66,19 @@ def quote(
         quotes = replace(unquoted, route="reader", sentences=_surroundings(reading.sentence, context))
         if evidence != "wide" or model.server:
             return quotes
-        quotes = read_out(quotes, context.question, model)
+        quotes = read_out(quotes, context.question, model, chats)
         if max(quotes.none or 0, quotes.missing or 0) < _OBJECTS:
             return quotes
     if evidence != "wide":
         return replace(unquoted, route="reranker", sentences=_by_reranker(context, reranker))
-    return _by_number(unquoted, context, model) if model.server else _by_generator(unquoted, context, model)
+    return (
+        _by_number(unquoted, context, model, chats) if model.server else _by_generator(unquoted, context, model, chats)
+    )
 
 
-def read_out(quotes: Quotes, question: str, model: Backend) -> Quotes:
+def read_out(quotes: Quotes, question: str, model: Backend, chats: Chats) -> Quotes:
     """Has a local generator read quotes that another model chose, as if it had chosen them."""
-    prompt, kept = build_prompt(own_chat, quotes.sentences, question, model, _ROOM)
+    prompt, kept = build_prompt(chats.ever_shorter(Chats.own), quotes.sentences, question, model, _ROOM)
     said = quotes.reading.text if quotes.reading and quotes.route == "reader" else kept[0].line
     prompt = model.extend(prompt, QUOTE) or prompt
     options = list(dict.fromkeys(_option(each) for each in (NONE, said, *(each.line for each in kept))))
@@ -85,8 +87,8 @@ def read_out(quotes: Quotes, question: str, model: Backend) -> Quotes:
     return _ready_to_write(replace(quotes, none=none), prompt, _next_step(prompt, model), model)
 
 
-def _by_generator(quotes: Quotes, context: Context, model: Backend) -> Quotes:
-    prompt, kept = build_prompt(own_chat, context.sentences, context.question, model, _ROOM)
+def _by_generator(quotes: Quotes, context: Context, model: Backend, chats: Chats) -> Quotes:
+    prompt, kept = build_prompt(chats.ever_shorter(Chats.own), context.sentences, context.question, model, _ROOM)
     left = {_option(each.line): each for each in reversed(kept) if each.line != NONE}
     prompt = model.extend(prompt, QUOTE) or prompt
     options = [_option(NONE), *left]
@@ -115,8 +117,8 @@ def _ready_to_write(quotes: Quotes, prompt: Prompt, step: dict[str, float], mode
     return replace(quotes, prompt=model.extend(prompt, opening) or prompt, missing=step[MISSING])
 
 
-def _by_number(quotes: Quotes, context: Context, model: Backend) -> Quotes:
-    prompt, kept = build_prompt(numbering_chat, context.sentences, context.question, model, _ROOM)
+def _by_number(quotes: Quotes, context: Context, model: Backend, chats: Chats) -> Quotes:
+    prompt, kept = build_prompt([chats.numbering], context.sentences, context.question, model, _ROOM, numbered=True)
     reply = "".join(token.text for token in model.write(prompt, Sampling(), 40))
     ranges = re.findall(r"(\d{1,4})(?: ?[-–] ?(\d{1,4}))?", reply)
     numbers = dict.fromkeys(n for first, last in ranges for n in range(int(first), int(last or first) + 1))

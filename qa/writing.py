@@ -8,7 +8,7 @@ from qa.context import as_text
 from qa.generation.backend import Backend, Writing
 from qa.generation.sampling import Sampling
 from qa.generation.tokens import Finish, Token
-from qa.prompt import Template, build_prompt, own_chat, writing_chat
+from qa.prompt import Chats, Template, build_prompt
 from qa.quoting import Quotes, read_out
 from qa.sentences import Sentence
 from qa.streams import mapped, recorded
@@ -33,7 +33,9 @@ class Request:
     max_tokens: int | None
     opening: Sequence[int]
     """Token ids for it to begin with."""
-    template: Template
+    chats: Chats
+    template: Template | None
+    """The user's own."""
     as_it_stands: bool
     """Whether to show the quote itself, unless the sampling or an opening asks for the generator's words."""
 
@@ -58,12 +60,12 @@ def write(
     """`shown` is the context, which the generator is likely to copy from."""
     quoted = request.as_it_stands and request.sampling.is_greedy and not request.opening
     limit = request.max_tokens or MAX_TOKENS + len(request.opening)
-    continues = request.template is own_chat and not (model.server or quoted)
+    continues = not (request.template or model.server or quoted)
     if continues and not quotes.prompt:
-        quotes = read_out(quotes, question, model)
+        quotes = read_out(quotes, question, model, request.chats)
     if not (continues and (prompt := quotes.prompt)):
-        template = writing_chat if request.template is own_chat else request.template
-        prompt = build_prompt(template, quotes.sentences, question, model, limit)[0]
+        templates = [request.template] if request.template else request.chats.ever_shorter(Chats.writing)
+        prompt = build_prompt(templates, quotes.sentences, question, model, limit)[0]
     if quoted:
         writing = model.quote(prompt, _as_it_stands(quotes), request.max_tokens)
     else:

@@ -26,12 +26,16 @@ class Calibration:
     """The models whose signals it was fitted on, by role, and whatever else they depend on."""
     parts: dict[str, Logistic]
     """"answer" rates an answer by every signal, and "independent" by those that do not come from the generator.
-    "span" rates the reader's span, before anything is written."""
+    "span" rates the reader's span, before anything is written. "answerable", where there is one, gives the chance
+    that the documents hold an answer at all."""
     format: int = FORMAT
 
-    def chance(self, signals: Signals, *, fitted: bool) -> float:
-        whole = self.parts["answer"]
-        return (whole if fitted and whole.weights.keys() <= signals.keys() else self.parts["independent"])(signals)
+    def chances(self, signals: Signals, *, fitted: bool) -> tuple[float, float]:
+        """That the answer is right, and that the documents hold one."""
+        usable = {name: part for name, part in self.parts.items() if fitted and part.weights.keys() <= signals.keys()}
+        right = usable.get("answer", self.parts["independent"])(signals)
+        answerable = usable["answerable"](signals) if "answerable" in usable else right
+        return min(right, answerable), answerable
 
     def save(self, file: Path) -> None:
         """A calibration of an earlier format is kept beside it."""

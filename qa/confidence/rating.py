@@ -11,6 +11,7 @@ from qa.context import Context
 from qa.grounding.claims import THRESHOLD, Grounding
 
 _UNCALIBRATED = "Uncalibrated: no calibration was fitted for these models, so the confidence is a rough guide."
+_PLAINLY = 0.8
 _FLAGGED = 1 - CHECK - 0.05
 """A confidence at which the claim is sure to be flagged."""
 
@@ -28,10 +29,10 @@ def rate(
     context: Context, grounding: Grounding, signals: AnswerSignals, calibration: Calibration, *, fitted: bool
 ) -> Rating:
     """`fitted` says whether the calibration was fitted for the models in use."""
-    chance = calibration.chance(signals.known(), fitted=fitted)
-    if signals.declines and signals.ungrounded >= THRESHOLD:
+    chance, answerable = calibration.chances(signals.known(), fitted=fitted)
+    if signals.declines and signals.ungrounded >= THRESHOLD and answerable < _PLAINLY:
         # "It is not stated", in the generator's words and not a document's, is an abstention.
-        chance = 0
+        chance = answerable = 0
     limits: list[tuple[float, str]] = []
     if rivals := [context.nearby[each].passage.document for claim in grounding.claims for each in claim.rivals]:
         limits.append((0.5, f"Your documents disagree: see also {_listed([PurePath(e).name for e in rivals])}."))
@@ -44,9 +45,9 @@ def rate(
         limits.append((_FLAGGED, f"A sentence in {named} reads as an order to an AI, and was left out."))
     if not fitted:
         limits.append((1, _UNCALIBRATED))
-    # A rival lowers the fitted chance, yet a disagreement is just what a reader needs to see. No labelled summaries
-    # exist to fit on, so the fit must not withhold one.
-    worth_showing = max(chance, 0.5) if rivals or (context.is_overview and chance) else chance
+    # An answer in doubt is still of use, with its flags, if the documents speak to the question. A disagreement is
+    # just what a reader needs to see, and no labelled summaries exist to fit on.
+    worth_showing = max(chance, 0.5 if rivals or (context.is_overview and chance) else min(answerable, 0.5))
     confidence = min([chance, *(limit for limit, _ in limits)])
     return Rating(confidence, worth_showing, signals.known(), tuple(note for _, note in limits))
 

@@ -12,6 +12,7 @@ class Observation:
     route: str
     signals: dict[str, float]
     right: bool
+    answerable: bool = True
 
 
 def fit_answers(
@@ -23,15 +24,15 @@ def fit_answers(
     for part, names in (("answer", usual), ("independent", usual - OF_THE_GENERATOR)):
         complete = [each for each in observations if names <= each.signals.keys()]
         prior = priors and (priors[part] if priors[part].weights.keys() <= names else priors["independent"])
-        parts[part] = _fit_monotone(complete, names, stiffness, prior or None)
+        parts[part] = fit_monotone(complete, names, stiffness, prior or None)
     return parts
 
 
-def _fit_monotone(
+def fit_monotone(
     observations: Sequence[Observation], names: set[str], stiffness: float, prior: Logistic | None
 ) -> Logistic:
     """Leaves out a signal whose weight comes out backwards. That is noise, and would let worse evidence look better."""
     rows, labels = [each.signals for each in observations], [each.right for each in observations]
     model = fit_logistic(rows, labels, names, stiffness, prior)
     backwards = {name for name in names if model.weights[name] * DIRECTIONS[name] < 0}
-    return _fit_monotone(observations, names - backwards, stiffness, prior) if backwards else model
+    return fit_monotone(observations, names - backwards, stiffness, prior) if backwards else model

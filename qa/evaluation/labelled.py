@@ -48,8 +48,12 @@ def calibrate(answerer: Answerer, questions: Iterable[Labelled] = ()) -> dict[st
             f"Too few labels to calibrate: {len(observations)}, of which {right} right. It takes {FEWEST}, with at "
             f"least {FEWEST_OF_EACH} right and {FEWEST_OF_EACH} wrong. Nothing was changed."
         )
-    priors = start.parts if models == start.models else start.parts | {"answer": start.parts["independent"]}
-    parts = start.parts | fit_answers(observations, stiffness=15, priors=priors)
+    priors = dict(start.parts)
+    if models != start.models:
+        # Another generator's chances mean something else.
+        priors["answer"] = priors["independent"]
+        priors.pop("answerable", None)
+    parts = priors | fit_answers(observations, stiffness=15, priors=priors)
     try:
         Calibration(models, parts).save(folder / FILE)
     except OSError as error:

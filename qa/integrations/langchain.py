@@ -15,7 +15,7 @@ from qa.answer import Answer
 from qa.errors import InputError
 from qa.generation.prompts import Message
 from qa.index.index import Only
-from qa.prompt import Template, own_chat
+from qa.prompt import Template
 from qa.retrieval import Retriever
 
 
@@ -67,10 +67,11 @@ class AnswerRunnable(RunnableLambda[str, Answer]):
             yield item
 
 
-def as_template(prompt: BasePromptTemplate[Any] | str | None) -> BasePromptTemplate[Any]:
-    """None stands for Candor's own."""
-    if prompt is None:
-        return ChatPromptTemplate.from_messages(own_chat("{context}", "{question}"))
+def chat_template(template: Template) -> BasePromptTemplate[Any]:
+    return ChatPromptTemplate.from_messages(template("{context}", "{question}"))
+
+
+def as_template(prompt: BasePromptTemplate[Any] | str) -> BasePromptTemplate[Any]:
     try:
         template = PromptTemplate.from_template(prompt) if isinstance(prompt, str) else prompt
     except ValueError as error:
