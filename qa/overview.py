@@ -25,7 +25,7 @@ def overview(found: Retrieved, index: Index, reranker: Reranker) -> list[Sentenc
     paths = (named_in(found.question, found.scope, index) or list(nearest))[:_MOST_DOCUMENTS]
     names = [_name(path, index) for path in paths]
     scores = reranker.score(found.question, [f"{name}\n{_DESCRIPTION}" for name in names])
-    if not scores or (best := max(scores)) < found.passages[0].score:
+    if not found.passages or (best := max(scores)) < found.passages[0].score:
         return []
     if best < reranker.score(found.question, [names[scores.index(best)]])[0] + _GAIN:
         return []

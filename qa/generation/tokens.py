@@ -18,7 +18,7 @@ class Alternative:
 @dataclass(frozen=True)
 class Token:
     text: str
-    """Empty for all but the last of the tokens that share one character."""
+    """Empty for all but the last of the tokens that share one character, and for a mark of Markdown in an answer."""
     probability: float | None
     """The model's own, over the whole vocabulary, before temperature, top-k and top-p. None if a server has none."""
     alternatives: tuple[Alternative, ...]
