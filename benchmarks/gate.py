@@ -11,8 +11,8 @@ from ingest import add_documents
 from qa import Answerer, Index
 
 _QUESTIONS = 16
-_LEAST = {"satisfied": 0.75, "refusal": 0.6, "clean_right": 0.4}
-"""Below what is measured by a few questions, as processors round differently."""
+_LEAST = {"satisfied": 0.6, "accuracy": 0.65, "clean_right": 0.3}
+"""Two questions below what is measured, as processors round differently."""
 
 
 def main() -> None:

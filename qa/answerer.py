@@ -103,7 +103,13 @@ class Answerer:
     def calibration(self) -> Calibration:
         """The index's own if it was fitted for these models, else the preset's."""
         own = self._calibration or stored_with(self.index.path)
-        return own if own and (self._calibration or own.models == self.identity) else shipped(self.preset.name)
+        if own and (self._calibration or own.models == self.identity):
+            return own
+        usual = shipped(self.preset.name)
+        if self.evidence == "wide":
+            return usual
+        # Only the fast preset is fitted on quotes that no generator had the chance to turn down.
+        return replace(usual, parts=usual.parts | {"independent": shipped("fast").parts["independent"]})
 
     def with_caution(self, caution: float) -> "Answerer":
         other = copy(self)

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from qa.confidence.calibration import Calibration
 from qa.confidence.flags import CHECK
 from qa.confidence.signals import AnswerSignals, absent_names
-from qa.context import Context
+from qa.context import OFF_TOPIC, Context
 from qa.grounding.claims import THRESHOLD, Grounding
 
 _UNCALIBRATED = "Uncalibrated: no calibration was fitted for these models, so the confidence is a rough guide."
@@ -32,6 +32,9 @@ def rate(
     chance, answerable = calibration.chances(signals.known(), fitted=fitted)
     if signals.declines and signals.ungrounded >= THRESHOLD and answerable < _PLAINLY:
         # "It is not stated", in the generator's words and not a document's, is an abstention.
+        chance = answerable = 0
+    if not fitted and signals.relevance < OFF_TOPIC:
+        # Under a filter even such passages are read, and only a generator that was measured is trusted with them.
         chance = answerable = 0
     limits: list[tuple[float, str]] = []
     if rivals := [context.nearby[each].passage.document for claim in grounding.claims for each in claim.rivals]:

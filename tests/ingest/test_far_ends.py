@@ -31,4 +31,4 @@ CAPTAIN = ("Who is the captain of the Puffin?", "Owen Hale")
 def test_the_fact_is_found(tmp_path, name, content, question, wanted):
     (tmp_path / name).write_bytes(content)
     add_documents(index := Index(tmp_path / "index"), tmp_path / name)
-    assert wanted in Answerer(index, saying(""), caution=0).ask(question).text
+    assert wanted in Answerer(index, saying(""), caution=0, evidence="span").ask(question).text

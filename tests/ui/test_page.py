@@ -13,7 +13,7 @@ import data
 from ingest import add_documents
 from qa import Answerer, Index
 from qa.evaluation.marks import read_marks
-from tests.scripted import ScriptedDecoder, scripted_model
+from tests.scripted import ScriptedDecoder, saying, scripted_model
 from ui.page.rendering import render
 from ui.server.service import Service
 
@@ -113,6 +113,7 @@ def test_upload_ask_hover_open_the_citation_mark_branch_and_remove(page, service
     assert list(service.index.uploads.iterdir()) == []
 
 
+@pytest.mark.parametrize("small_model", [saying(f"Type {MARKUP} and press Enter.")])
 def test_markup_stays_text_on_the_page_and_in_exports(page, service, tmp_path):
     (file := tmp_path / f"{MARKUP}.txt").write_text(f"To sound the horn, type {MARKUP} and press Enter.")
     add_documents(service.index, file)

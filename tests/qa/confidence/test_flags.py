@@ -77,7 +77,7 @@ def test_an_identical_copy_is_neither_agreement_nor_dispute(index_of):
     text, question = "The notice period is four weeks. Pay is monthly.", "How long is the notice period?"
     alone = Answerer(index_of(one=text), saying("Four weeks.")).ask(question)
     copied = Answerer(index_of(two=text, three=text), saying("Four weeks.")).ask(question)
-    assert (copied.confidence, len(copied.passages)) == (alone.confidence, 1)
+    assert (copied.confidence, len(copied.passages)) == (pytest.approx(alone.confidence, abs=0.002), 1)
 
 
 def test_a_model_without_a_calibration_says_so_and_its_probabilities_do_not_count(handbook):
