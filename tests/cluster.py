@@ -8,6 +8,7 @@ import json
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import psutil
@@ -63,6 +64,10 @@ def main(folder, model):
 
         ray.init(cluster.address)
         add_documents(Index(folder / "killed"), documents, ray=cluster.address, progress=kill_at_a_third)
+        # The ingest may end before Ray has noticed the loss.
+        deadline = time.monotonic() + 30
+        while sum(node["Alive"] for node in ray.nodes()) > 1 and time.monotonic() < deadline:
+            time.sleep(0.2)
         (folder / "alive").write_text(json.dumps(sorted(node["Alive"] for node in ray.nodes())))
     finally:
         ray.shutdown()
