@@ -31,14 +31,13 @@ class CachedDecoder:
         with self._lock:
             self.engine.pack_weights()
 
-    def open_with(self, ids: list[int], prompt: list[int]) -> None:
+    def open_with(self, ids: list[int]) -> None:
         """Makes sure that the fixed start of a prompt is cached.
 
-        What a different prompt left after it goes, as rounding depends on where a pass begins.
+        What an earlier prompt left after it goes, as rounding depends on where a pass begins.
         """
         with self._lock:
-            if self._cached[: len(prompt)] != prompt:
-                del self._cached[len(ids) :]
+            del self._cached[len(ids) :]
             if self._cached[: len(ids)] != ids:
                 self._cached = []
                 self.engine.open_with(ids)

@@ -116,7 +116,7 @@ class LocalModel(Backend):
         columns = zip(*map(self.vocabulary.encode_chat, alike), strict=False)
         fixed = [ids[0] for ids in takewhile(lambda ids: len(set(ids)) == 1, columns)]
         if fixed and prompt.ids[: len(fixed)] == fixed:
-            self._decoder.open_with(fixed, prompt.ids)
+            self._decoder.open_with(fixed)
 
     def write(
         self,
