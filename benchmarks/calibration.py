@@ -7,10 +7,14 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
+import numpy as np
+
 from benchmarks.judging import judged
+from benchmarks.probe import Example, all_examples, fit_probe, held_out
 from benchmarks.replay import replaying
 from benchmarks.sets import ASKED, CORE, FOREIGN, OWN, Sets, add_preset, parser_for
 from qa import Answerer, Retriever
+from qa.confidence import probe
 from qa.confidence.calibration import SHIPPED, Calibration, identity_of, shipped
 from qa.confidence.signals import DIRECTIONS
 from qa.config import POLYGLOT, PRESETS
@@ -55,13 +59,16 @@ def answered(answerer: Answerer, rows: Sequence[Any]) -> list[Outcome]:
     return [judged(row, answerer.ask(row["question"], only=row.get("only"))) for row in rows]
 
 
-def observed(sets: Sets, preset: str, span: Logistic) -> dict[str, list[Observation]]:
+def observed(
+    sets: Sets, preset: str, span: Logistic, probed: Mapping[str, Sequence[Example]]
+) -> dict[str, list[Observation]]:
     """By set. Nothing is withheld, so what is observed does not depend on an earlier fit."""
     neutral = Calibration({}, {"span": span, "answer": Logistic(0, {}), "independent": Logistic(0, {})})
     found = {}
     for name, count in QUESTIONS[preset].items():
         answerer = Answerer(sets.index(name, preset), preset=preset, caution=0, calibration=neutral)
-        outcomes = (each for each in answered(answerer, sets.rows(name)[0][:count]) if each.answer.signals)
+        with held_out(probed, name):
+            outcomes = [each for each in answered(answerer, sets.rows(name)[0][:count]) if each.answer.signals]
         found[name] = [Observation(e.answer.route, e.answer.signals, e.right, e.answerable) for e in outcomes]
     return found
 
@@ -87,8 +94,10 @@ def main() -> None:
     arguments = parser.parse_args()
     sets, preset = Sets(arguments.folder, arguments.work), arguments.preset
     with replaying(sets.replay):
-        span = fit_span(sets, preset)
-        fit(preset, span, observed(sets, preset, span)).save(file := SHIPPED / f"{preset}.json")
+        span, probed = fit_span(sets, preset), all_examples(sets, preset)
+        if probed:
+            np.save(probe.WEIGHTS, fit_probe(probed.values()))
+        fit(preset, span, observed(sets, preset, span, probed)).save(file := SHIPPED / f"{preset}.json")
     print(f"Wrote {file}")
 
 

@@ -11,6 +11,7 @@ from statistics import fmean
 
 from benchmarks.calibration import QUESTIONS, answered, fit, fit_span, observed
 from benchmarks.judging import all_figures
+from benchmarks.probe import all_examples, held_out
 from benchmarks.replay import replaying
 from benchmarks.sets import ASKED, CORE, Sets, add_preset, parser_for, show
 from qa import Answerer, Passage, Retriever
@@ -20,11 +21,12 @@ from qa.evaluation import Outcome
 
 def answers(sets: Sets, preset: str) -> None:
     span, outcomes = fit_span(sets, preset), dict[str, list[Outcome]]()
-    by_set = observed(sets, preset, span)
+    by_set = observed(sets, preset, span, probed := all_examples(sets, preset))
     for name, count in QUESTIONS[preset].items():
         rows, index = sets.rows(name)[0][:count], sets.index(name, preset)
         answerer = Answerer(index, preset=preset, calibration=fit(preset, span, by_set, without=[name]))
-        found = outcomes[name] = answered(answerer, rows)
+        with held_out(probed, name):
+            found = outcomes[name] = answered(answerer, rows)
         lines = [to_json({"id": row["id"], **plain(each.answer)}) + "\n" for row, each in zip(rows, found, strict=True)]
         (sets.work / f"{name}.{preset}.answers.jsonl").write_text("".join(lines), encoding="utf-8")
         citations = [citation for each in found for citation in each.answer.citations]

@@ -20,7 +20,7 @@ from qa.streams import finished
 @contextmanager
 def replaying(file: Path) -> Iterator[None]:
     """Answers are as without it, but not their times. Delete the file after a change to the models themselves."""
-    lock, run, choose = threading.Lock(), OnnxEncoder._run, LocalModel.choose
+    lock, run = threading.Lock(), OnnxEncoder._run
 
     def kept(key: object, compute: Callable[[], Any]) -> Any:
         digest = hashlib.sha256(repr(key).encode()).digest()
@@ -46,11 +46,15 @@ def replaying(file: Path) -> Iterator[None]:
     def encoded(model: OnnxEncoder, text: Any) -> Any:
         return kept((model.graph.parent.name, text.ids), lambda: run(model, text))
 
-    def chosen(model: LocalModel, prompt: Any, *arguments: Any, **options: Any) -> Any:
-        return kept((model.name, prompt.ids, arguments, options), lambda: choose(model, prompt, *arguments, **options))
+    def called(method: Callable[..., Any]) -> Callable[..., Any]:
+        def call(model: LocalModel, prompt: Any, *rest: Any, **options: Any) -> Any:
+            return kept((model.name, prompt.ids, rest, options), lambda: method(model, prompt, *rest, **options))
+
+        return call
 
     file.parent.mkdir(parents=True, exist_ok=True)
-    generator = {"choose": chosen, "write": replayed(LocalModel.write), "quote": replayed(LocalModel.quote)}
+    generator = {"write": replayed(LocalModel.write), "quote": replayed(LocalModel.quote)}
+    generator |= {"choose": called(LocalModel.choose), "state": called(LocalModel.state)}
     with (
         closing(sqlite3.connect(file, timeout=60, isolation_level=None, check_same_thread=False)) as store,
         patch.object(OnnxEncoder, "_run", encoded),

@@ -19,19 +19,19 @@ _MOST_DOCUMENTS = 4
 _SENTENCES = 8
 
 
-def overview(found: Retrieved, index: Index, reranker: Reranker) -> list[Sentence]:
+def overview(found: Retrieved, index: Index, reranker: Reranker) -> tuple[Sentence, ...]:
     """Sentences from all over a document, if the reranker finds that its overview fits better than any passage."""
     nearest = dict.fromkeys(each.document for each in found.passages)
     paths = (named_in(found.question, found.scope, index) or list(nearest))[:_MOST_DOCUMENTS]
     names = [_name(path, index) for path in paths]
     scores = reranker.score(found.question, [f"{name}\n{_DESCRIPTION}" for name in names])
     if not found.passages or (best := max(scores)) < found.passages[0].score:
-        return []
+        return ()
     if best < reranker.score(found.question, [names[scores.index(best)]])[0] + _GAIN:
-        return []
+        return ()
     meant = [path for path, score in zip(paths, scores, strict=True) if score > best - 1.5]
     chosen = (each for path in meant for each in _typical(path, index, _SENTENCES // len(meant)))
-    return [replace(each, passage=replace(each.passage, score=best), opens_line=True) for each in chosen]
+    return tuple(replace(each, passage=replace(each.passage, score=best), opens_line=True) for each in chosen)
 
 
 def named_in(question: str, scope: Sequence[str] | None, index: Index) -> list[str]:

@@ -3,19 +3,22 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Literal
 
-from qa.config import Width
-from qa.context import Context, runs_on
+import numpy as np
+from numpy.typing import NDArray
+
+from qa.config import GENERATOR, Width
+from qa.context import Context
 from qa.generation.backend import Backend
 from qa.generation.prompts import Prompt
 from qa.generation.sampling import Sampling
 from qa.logistic import Logistic
 from qa.models.encoders import Reader, Reranker
-from qa.prompt import ANSWER, CASE, MISSING, NONE, QUOTE, Chats, build_prompt
+from qa.prompt import ANSWER, CASE, EXPLANATION, FACT, MISSING, NONE, QUOTE, VERDICT, Chats, build_prompt
 from qa.reading import Reading, read
-from qa.sentences import Sentence
+from qa.sentences import Sentence, runs
+from qa.text import WORD
 
 Route = Literal["reader", "reranker", "generator"]
 
@@ -26,8 +29,12 @@ _OBJECTS = 0.25
 """The generator's chance that the reader's quote lacks the answer, from which it reads the whole context itself."""
 _NO_SPAN = -2.0
 """The reader's margin below which, if the generator may not quote, the reranker's best sentence is the better guess."""
-_CASE_FROM = 0.3
-"""The odds of applying a rule from which an answer does. It costs a longer answer, and saves a wrong one."""
+_TAKEN_FROM = 0.2
+"""The chance from which an answer gives a yes or no, or applies a rule."""
+_GOES_ON = 0.7
+"""The chance from which the generator takes a further quote. Below it, that is mostly beside the point."""
+_TOLD_APART = 200
+"""Characters of a quote, within which it differs from any other that matters."""
 _ROOM = 400
 """Tokens, for the quotes and the answer."""
 _WIDEST = 450
@@ -49,6 +56,10 @@ class Quotes:
     """The generator's chance that there is nothing to quote."""
     missing: float | None = None
     """Its chance, having read the quotes, that they lack what was asked."""
+    factual: float | None = None
+    """Its chance that the answer is a plain fact, which the reader should then have found too."""
+    state: NDArray[np.float32] | None = None
+    """Its inner state, having read the context and the question, if it is the one that the probe was fitted on."""
 
 
 def quote(
@@ -80,41 +91,66 @@ def read_out(quotes: Quotes, question: str, model: Backend, chats: Chats) -> Quo
     """Has a local generator read quotes that another model chose, as if it had chosen them."""
     prompt, kept = build_prompt(chats.ever_shorter(Chats.own), quotes.sentences, question, model, _ROOM)
     said = quotes.reading.text if quotes.reading and quotes.route == "reader" else kept[0].line
-    prompt = model.extend(prompt, QUOTE) or prompt
+    asked, prompt = prompt, model.extend(prompt, QUOTE) or prompt
     options = list(dict.fromkeys(_option(each) for each in (NONE, said, *(each.line for each in kept))))
-    none = model.choose(prompt, options, depth=1).chances[0]
+    quotes = replace(quotes, none=model.choose(prompt, options, depth=1).chances[0], state=_state(asked, model))
     prompt = model.extend(prompt, _option(said)) or prompt
-    return _ready_to_write(replace(quotes, none=none), prompt, _next_step(prompt, model), model)
+    return _ready_to_write(quotes, prompt, _next_step(prompt, model), model)
 
 
 def _by_generator(quotes: Quotes, context: Context, model: Backend, chats: Chats) -> Quotes:
     prompt, kept = build_prompt(chats.ever_shorter(Chats.own), context.sentences, context.question, model, _ROOM)
-    left = {_option(each.line): each for each in reversed(kept) if each.line != NONE}
-    prompt = model.extend(prompt, QUOTE) or prompt
-    options = [_option(NONE), *left]
-    first = model.choose(prompt, options)
-    quotes = replace(quotes, prompt=prompt, none=first.chances[0])
-    if first.index == 0 and not context.is_overview:
+    starts = _starts(kept)
+    asked, prompt = prompt, model.extend(prompt, QUOTE) or prompt
+    options = [*starts, _option(NONE)]
+    choice = model.choose(prompt, options[: len(starts) + (not context.is_overview)])
+    quotes = replace(quotes, prompt=prompt, none=sum(choice.chances[len(starts) :]), state=_state(asked, model))
+    if choice.index == len(starts):
         return quotes
-    taken, option = [], options[first.index or -1]
+    taken, (sentence, said) = [], starts[options[choice.index]]
     while True:
-        taken.append(left.pop(option))
-        prompt = model.extend(prompt, option) or prompt
+        taken.append(sentence)
+        prompt = model.extend(prompt, _option(said)) or prompt
         step, further = _next_step(prompt, model), model.extend(prompt, QUOTE)
-        if not (left and further) or len(taken) == MOST_QUOTES or step[QUOTE] < step[ANSWER] + step[CASE]:
+        if further and len(taken) < MOST_QUOTES and step[QUOTE] > _GOES_ON:
+            sentence, said = starts[options[model.choose(further, list(starts)).index]]
+        if not further or sentence in taken:
             return _ready_to_write(replace(quotes, sentences=tuple(taken)), prompt, step, model)
-        prompt, option = further, list(left)[model.choose(further, list(left)).index]
+        prompt = further
+
+
+def _starts(sentences: Sequence[Sentence]) -> dict[str, tuple[Sentence, str]]:
+    """Each way to begin a quote, with its sentence and the rest of that.
+
+    The model often starts at the clause that matters. Held to first words, it would end up in another sentence.
+    """
+    later = ((e, e.line[word.start() :]) for e in sentences for word in list(WORD.finditer(e.line))[1:-2])
+    starts: dict[str, tuple[Sentence, str]] = {}
+    for sentence, rest in (*((each, each.line) for each in sentences), *later):
+        for said in (rest, rest[0].upper() + rest[1:]):
+            starts.setdefault(_option(said)[:_TOLD_APART], (sentence, said))
+    return starts
+
+
+def _state(prompt: Prompt, model: Backend) -> NDArray[np.float32] | None:
+    return model.state(prompt) if model.name == GENERATOR else None
 
 
 def _next_step(prompt: Prompt, model: Backend) -> dict[str, float]:
     """The chance of each way for a reply to go on after a quote."""
-    steps = [QUOTE, MISSING, ANSWER, CASE]
+    steps = [QUOTE, MISSING, ANSWER]
     return dict(zip(steps, model.choose(prompt, steps, depth=1).chances, strict=True))
 
 
 def _ready_to_write(quotes: Quotes, prompt: Prompt, step: dict[str, float], model: Backend) -> Quotes:
-    opening = CASE if step[CASE] > _CASE_FROM * step[ANSWER] else ANSWER
-    return replace(quotes, prompt=model.extend(prompt, opening) or prompt, missing=step[MISSING])
+    prompt = model.extend(prompt, ANSWER) or prompt
+    fact, explanation, verdict, case = model.choose(prompt, [FACT, EXPLANATION, VERDICT, CASE], depth=1).chances
+    # The model underrates the last two forms, and a yes or no for the asker's own case most of all.
+    if case > (0.045 if verdict > _TAKEN_FROM else _TAKEN_FROM):
+        form = CASE
+    else:
+        form = VERDICT if verdict > _TAKEN_FROM else FACT if fact > explanation else EXPLANATION
+    return replace(quotes, prompt=model.extend(prompt, form) or prompt, missing=step[MISSING], factual=fact)
 
 
 def _by_number(quotes: Quotes, context: Context, model: Backend, chats: Chats) -> Quotes:
@@ -137,13 +173,7 @@ def _by_reranker(context: Context, reranker: Reranker) -> tuple[Sentence, ...]:
 
 def _with_rest(sentence: Sentence, sentences: Sequence[Sentence]) -> list[Sentence]:
     """The sentence with the whole of a list or of code that it is part of, or leads into."""
-    runs = [[sentences[0]]]
-    for first, second in pairwise(sentences):
-        if first.about == second.about and runs_on(first, second):
-            runs[-1].append(second)
-        else:
-            runs.append([second])
-    return next(run for run in runs if sentence in run)
+    return next(run for run in runs(sentences) if sentence in run)
 
 
 def _surroundings(sentence: Sentence, context: Context) -> tuple[Sentence, ...]:

@@ -26,6 +26,13 @@ class Retrieved:
     """The documents that were searched, unless that was all of them."""
 
 
+def ranked(question: str, passages: Sequence[Passage], reranker: Reranker) -> tuple[Passage, ...]:
+    """With the reranker's scores, best first."""
+    scores = reranker.score(question, [passage.searchable for passage in passages])
+    scored = [replace(passage, score=score) for passage, score in zip(passages, scores, strict=True)]
+    return tuple(sorted(scored, key=lambda passage: -passage.score))
+
+
 class Retriever:
     def __init__(self, index: Index, reranker: str | None = None, *, preset: str | None = None) -> None:
         """Without a preset, it takes the one that the index was made for."""
@@ -47,9 +54,7 @@ class Retriever:
         candidates = self.index.candidates(question, count, scope)
         if (mended := self._respell(question, candidates)) != question:
             question, candidates = mended, self.index.candidates(mended, count, scope)
-        scores = self.reranker.score(question, [passage.searchable for passage in candidates])
-        scored = [replace(passage, score=score) for passage, score in zip(candidates, scores, strict=True)]
-        return Retrieved(question, tuple(sorted(scored, key=lambda passage: -passage.score)), scope)
+        return Retrieved(question, ranked(question, candidates, self.reranker), scope)
 
     def _respell(self, query: str, candidates: Sequence[Passage]) -> str:
         """Replaces a word that neither the reranker nor the index knows by one a single slip away in the candidates."""

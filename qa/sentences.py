@@ -1,9 +1,9 @@
 """A passage as the plain sentences that a model reads and quotes, each with its place in the document."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Literal
@@ -36,7 +36,7 @@ class Sentence:
     kind: Kind = "prose"
     opens_line: bool = True
 
-    @property
+    @cached_property
     def about(self) -> str:
         """Its document's title or name, and its heading."""
         parts = (self.passage.title or re.sub(r"[-_]", " ", PurePath(self.passage.document).stem), self.passage.heading)
@@ -53,6 +53,18 @@ def sentences_of(passage: Passage, before: Sequence[Passage] = ()) -> list[Sente
         return [Sentence(passage, _plain_line(passage, passage.text), passage.quote, "row")]
     found = _from_markdown(passage, before) if _is_markdown(passage) else _from_text(passage)
     return [each for each in found if WORD.search(each.text)]
+
+
+def runs(sentences: Iterable[Sentence]) -> list[list[Sentence]]:
+    """Each list or block of code together with the sentence that leads into it, and any other sentence alone."""
+    found: list[list[Sentence]] = []
+    for each in sentences:
+        last = found[-1][-1] if found else None
+        if last and last.about == each.about and (each.kind in ("item", "code") or last.text.endswith((":", "："))):
+            found[-1].append(each)
+        else:
+            found.append([each])
+    return found
 
 
 def _is_markdown(passage: Passage) -> bool:

@@ -49,10 +49,10 @@ def scripted_model(decoder, window=8192):
     return LanguageModel(LocalModel("scripted", byte_tokenizer(), card, decoder))
 
 
-def saying(text, probability=0.9, window=8192, quoting=()):
+def saying(text, probability=0.9, window=8192, quoting=(), form="fact"):
     """A model that answers every chat with `text`. Its decoder is kept as `.decoder`.
 
-    Asked to quote, it takes the sentences in `quoting`, or else any one.
+    Asked to quote, it takes the sentences in `quoting`, or else any one. It answers in the `form` given.
     """
     tokenizer = byte_tokenizer()
 
@@ -60,14 +60,16 @@ def saying(text, probability=0.9, window=8192, quoting=()):
         return bytes(tokenizer.encode(part).ids)
 
     reply, quotes = [*encoded(text), STOP], encoded("".join(f"Quote: {each}\n" for each in quoting))
-    cue, quote, answer = map(encoded, ("<assistant>", "Quote:", "Answer:\n"))
+    cue, quote, answer, opened = map(encoded, ("<assistant>", "Quote:", "Answer (", "):\n"))
 
     def rule(ids):
         said = bytes(min(each, 255) for each in ids).rpartition(cue)[2]
         if said.startswith(quote) and answer not in said:
             scripted = quotes.startswith(said) and quotes != said
             return {quotes[len(said)]: 0.99} if scripted else {answer[0]: 0.5, encoded("n")[0]: 1e-9}
-        written = len(said.partition(answer)[2] if said.startswith(quote) else said)
+        if said.startswith(quote) and opened not in said.partition(answer)[2]:
+            return {encoded(form)[0]: 0.99}
+        written = len(said.partition(answer)[2].partition(opened)[2] if said.startswith(quote) else said)
         return {reply[min(written, len(reply) - 1)]: probability}
 
     model = scripted_model(decoder := ScriptedDecoder(rule), window)

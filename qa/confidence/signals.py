@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
+from qa.confidence import probe
 from qa.context import Context, as_text
 from qa.grounding.claims import Grounding
 from qa.models.encoders import Entailer, Reranker
@@ -43,6 +44,8 @@ class AnswerSignals:
     """The highest risk that grounding gives a word."""
     declines: float = _signal(-1)
     """Whether the text says that there is no answer."""
+    holds_answer: float | None = _signal(1, of_generator=True)
+    """The probe's opinion of the context."""
     none: float | None = _signal(-1, of_generator=True)
     missing: float | None = _signal(-1, of_generator=True)
     mean_log_probability: float | None = _signal(1, of_generator=True)
@@ -78,6 +81,7 @@ def measure(
         length=math.log(1 + len(WORD.findall(draft.text))),
         ungrounded=max((each.risk for each in grounding.marks), default=0),
         declines=entailer.judge([(draft.text, _DECLINING)])[0].entailed > 0.95 if entailer else 0,
+        holds_answer=None if quotes.state is None else probe.log_odds(quotes.state),
         none=_log_odds(quotes.none),
         missing=_log_odds(quotes.missing),
         mean_log_probability=sum(logs) / len(logs) if logs else None,

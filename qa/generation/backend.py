@@ -4,6 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from qa.errors import InputError
 from qa.generation.prompts import Message, Prompt
 from qa.generation.sampling import Sampling
@@ -63,6 +66,10 @@ class Backend(ABC):
     @abstractmethod
     def choose(self, prompt: Prompt, options: Sequence[str], depth: int | None = None) -> Choice:
         """Decodes greedily, held to the options, through at most `depth` places where they part. Not on a server."""
+
+    def state(self, prompt: Prompt) -> NDArray[np.float32] | None:
+        """The model's inner state once it has read the prompt, by layer, where that can be had."""
+        return None
 
     @abstractmethod
     def write(

@@ -25,7 +25,7 @@ class CachedDecoder:
     def __init__(self, decoder: Decoder) -> None:
         self.engine = decoder
         self._cached: list[int] = []
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
 
     def pack_weights(self) -> None:
         with self._lock:
@@ -57,6 +57,13 @@ class CachedDecoder:
             logits = self.engine.forward(ids[start:], start, last)
             self._cached = list(ids)
             return logits
+
+    def values(self, ids: Sequence[int]) -> NDArray[np.float32] | None:
+        """The engine's values at the last of `ids`."""
+        with self._lock:
+            if self._cached[: len(ids)] != ids:
+                self.logits(ids, 1)
+            return self.engine.values(len(ids) - 1)
 
 
 def follow(decoder: CachedDecoder, prompt: Sequence[int], ids: Sequence[int]) -> Iterator[Step]:

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import chain, takewhile
 
 import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 from tokenizers.decoders import DecodeStream
 
@@ -159,6 +160,9 @@ class LocalModel(Backend):
     def choose(self, prompt: Prompt, options: Sequence[str], depth: int | None = None) -> Choice:
         chances, index = walk(self._decoder, prompt.ids, [self.vocabulary.encode(each) for each in options], depth)
         return Choice(index, tuple(chances))
+
+    def state(self, prompt: Prompt) -> NDArray[np.float32] | None:
+        return self._decoder.values(prompt.ids)
 
     def _tokens(self, prompt: Sequence[int], steps: Iterable[Step]) -> Iterator[Token]:
         before = list(prompt[-8:])

@@ -111,6 +111,11 @@ class Index:
         among = None if paths is None else self.store.text_ids(paths)
         return self._vectors.search(self.embedder.embed_query(query), count, among)
 
+    def similarities(self, query: str, passages: Sequence[Passage]) -> list[float]:
+        """The cosine of each passage with the query, or 0 for one that has since been removed."""
+        asked, stored = self.embedder.embed_query(query), (self.store.vector_of(each.searchable) for each in passages)
+        return [float(each @ asked) if each.size else 0.0 for each in stored]
+
     def copy_to(self, path: str | os.PathLike[str]) -> None:
         """Writes all that answering needs into a new folder, as of one moment, also while documents are being added."""
         folder = Path(path).expanduser()

@@ -108,6 +108,10 @@ class Store:
         vectors = np.frombuffer(b"".join(blob for _, blob in rows), dtype="<f2").reshape(len(rows), -1 if rows else 0)
         return np.array([text_id for text_id, _ in rows], dtype=np.int64), vectors.astype(np.float32)
 
+    def vector_of(self, text: str) -> NDArray[np.float16]:
+        """Empty if the text is not stored."""
+        return np.frombuffer(self.database.value("SELECT vector FROM texts WHERE key = ?", key_of(text)) or b"", "<f2")
+
     def has_text(self, text: str) -> bool:
         return self.database.value("SELECT 1 FROM texts WHERE key = ?", key_of(text)) is not None
 

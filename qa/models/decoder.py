@@ -12,6 +12,10 @@ class Decoder(ABC):
     def forward(self, ids: Sequence[int], start: int, last: int) -> NDArray[np.float32]:
         """Forgets every position from `start` on, reads `ids` there, and returns the logits after the `last` ones."""
 
+    def values(self, position: int) -> NDArray[np.float32] | None:
+        """What each layer's attention offers at a position that has been read, by layer, if the engine keeps that."""
+        return None
+
     def open_with(self, ids: Sequence[int]) -> None:
         """Starts afresh with tokens that many sequences start with, and that hold no text of a document."""
         self.forward(ids, 0, 1)

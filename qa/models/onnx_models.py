@@ -95,6 +95,10 @@ class OnnxDecoder(Decoder):
         self._session.run_with_iobinding(self._binding)
         return np.array(self._binding.get_outputs()[-1].numpy()[0])
 
+    def values(self, position: int) -> NDArray[np.float32]:
+        layers = [at for at, name in enumerate(self._names) if name.endswith("value")]
+        return self._cache[layers, 0, :, position].reshape(len(layers), -1)
+
     def open_with(self, ids: Sequence[int]) -> None:
         """Their keys and values are kept beside the graph, so that a new process need not compute them."""
         file = self.graph.with_name(f"opening-{hashlib.sha256(repr(list(ids)).encode()).hexdigest()[:16]}.npy")

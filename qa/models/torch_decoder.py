@@ -119,5 +119,9 @@ class TorchDecoder(Decoder):
         self._sequence.ids[start:] = ids
         return self._weights.run(_Pass(self._sequence, start, last))
 
+    def values(self, position: int) -> NDArray[np.float32] | None:
+        layers = [each[position].flatten() for each in self._sequence.states[1::2]]
+        return torch.stack(layers).float().cpu().numpy() if layers else None
+
     def workers(self) -> Sequence[Decoder]:
         return [TorchDecoder(self._weights) for _ in range(WORKERS)] if self._weights.batches else [self]

@@ -20,7 +20,7 @@ def quotes_in(answer):
 def test_a_sure_reader_quotes_and_the_generator_reads_only_that(handbook):
     answer = Answerer(handbook, saying("It was founded in 1987.")).ask(FOUNDED)
     assert (answer.route, answer.text, answer.quoted) == ("reader", "It was founded in 1987.", False)
-    assert answer.prompt.endswith("Quote: 1987\nAnswer:\n")
+    assert answer.prompt.endswith("Quote: 1987\nAnswer (fact):\n")
     assert "214 members" not in answer.prompt
 
 
@@ -33,14 +33,31 @@ def test_a_generator_that_objects_to_the_readers_quote_reads_the_whole_context(h
 def test_otherwise_the_generator_quotes_whole_sentences(handbook):
     answer = Answerer(handbook, saying(f"{AMBER} {RED}", quoting=[AMBER, RED]), caution=0).ask(COMPARED)
     assert answer.route == "generator"
-    assert answer.prompt.endswith(f"Quote: {AMBER}\nQuote: {RED}\nAnswer:\n")
+    assert answer.prompt.endswith(f"Quote: {AMBER}\nQuote: {RED}\nAnswer (fact):\n")
     assert quotes_in(answer) == [AMBER, RED]
     assert [answer.text[each.start : each.end] for each in answer.citations][-1] in RED
 
 
+def test_a_quote_may_begin_within_its_sentence_and_cites_the_whole(handbook):
+    model = saying("The crew double the ropes.", quoting=["The crew double the mooring ropes."])
+    answer = Answerer(handbook, model, caution=0).ask(COMPARED)
+    assert "Quote: The crew double the mooring ropes.\nAnswer" in answer.prompt
+    assert quotes_in(answer) == [RED]
+
+
+def test_a_generator_that_would_quote_a_sentence_again_has_finished(handbook):
+    answer = Answerer(handbook, saying(RED, quoting=[RED, RED]), caution=0).ask(COMPARED)
+    assert answer.prompt.endswith(f"<assistant>Quote: {RED}\nAnswer (fact):\n")
+
+
+@pytest.mark.parametrize("form", ["in full", "yes or no", "rule, case, conclusion"])
+def test_the_generator_chooses_the_form_of_its_answer(handbook, form):
+    assert Answerer(handbook, saying(RED, form=form), caution=0).ask(COMPARED).prompt.endswith(f"Answer ({form}):\n")
+
+
 def test_it_cannot_quote_what_the_context_lacks(handbook):
     model = saying("They fly.", quoting=["On a red day all vessels fly."])
-    assert Answerer(handbook, model, caution=0).ask(COMPARED).prompt.endswith(f"Quote: {RED}\nAnswer:\n")
+    assert Answerer(handbook, model, caution=0).ask(COMPARED).prompt.endswith(f"Quote: {RED}\nAnswer (fact):\n")
 
 
 def test_with_nothing_to_quote_nothing_is_written(handbook):

@@ -11,10 +11,13 @@ from sentence_transformers import SentenceTransformer
 import data
 from qa import LanguageModel, Models
 from qa.config import EMBEDDER
+from qa.generation.decoding import CachedDecoder
+from qa.generation.prompts import Prompt
 from qa.models import hub, prepare
 from qa.models.card import Card
 from qa.models.encoders import Embedder, Entailer, Reader, Reranker
 from qa.models.onnx_models import OnnxDecoder
+from qa.models.torch_decoder import TorchDecoder, Weights
 
 TEXT = (data.HANDBOOK / "staff-handbook.md").read_text(encoding="utf-8")
 
@@ -42,6 +45,15 @@ def test_the_token_tools_agree_with_float32(small_model, reference, prompt):
         assert token.probability == pytest.approx(exact[encode(token.text)[0]], abs=0.05)
     for word in small_model.compare(prompt, ["blue", "Paris"]):
         assert word.probability == pytest.approx(exact[encode(" " + word.text)[0]], abs=0.05)
+
+
+def test_both_engines_have_the_same_inner_state(small_model):
+    ids = small_model.backend.vocabulary.encode(TEXT)[:40]
+    exact = CachedDecoder(TorchDecoder(Weights(hub.fetch(small_model.name), "cpu"))).values(ids)
+    small_model.score(TEXT[:400])
+    state = small_model.backend.state(Prompt((), "", ids))
+    assert state.shape == exact.shape
+    assert np.corrcoef(state.ravel(), exact.ravel())[0, 1] > 0.99
 
 
 def test_a_chat_is_encoded_as_transformers_encodes_it(small_model):
