@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.judging import judged
 from benchmarks.probe import Example, all_examples, fit_probe, held_out
 from benchmarks.replay import replaying
-from benchmarks.sets import ASKED, CORE, FOREIGN, OWN, Sets, add_preset, parser_for
+from benchmarks.sets import ASKED, CORE, FOREIGN, Sets, add_preset, parser_for
 from qa import Answerer, Retriever
 from qa.confidence import probe
 from qa.confidence.calibration import SHIPPED, Calibration, identity_of, shipped
@@ -27,9 +27,10 @@ from qa.models.encoders import Reader, Spotter
 from qa.reading import SpanSignals, read
 
 _ASKED = dict.fromkeys(ASKED, 100)
+_OTHERS = {"tables": 30, "yes-no": 30, "stories": 25, "manual": 20, "two-hop": 25}
 QUESTIONS = {
-    "default": _ASKED | dict.fromkeys(CORE, 50) | {"tables": 20, "yes-no": 20},
-    "fast": _ASKED | dict.fromkeys(CORE, 100) | {OWN: 40},
+    "default": _ASKED | dict.fromkeys(CORE, 50) | _OTHERS,
+    "fast": _ASKED | dict.fromkeys(CORE, 50),
     "multilingual": dict.fromkeys(FOREIGN, 20),
 }
 """How many questions from the start of each set a preset answers."""
@@ -80,7 +81,7 @@ def fit(
     # Asked questions are fewer than the others, and nearer to what people type, so they count twice.
     rows = [each for name, found in by_set.items() if name not in without for each in [*found] * (1 + (name in ASKED))]
     parts = (
-        shipped().parts | fit_answers(rows, 60, shipped().parts) if preset == "multilingual" else fit_answers(rows, 30)
+        shipped().parts | fit_answers(rows, 60, shipped().parts) if preset == "multilingual" else fit_answers(rows, 15)
     )
     if preset == "default":
         # Wrong answers to answerable questions are left out, as many differ from their label only in wording.

@@ -1,8 +1,8 @@
 """The context: the plain sentences that fit the question best, in their documents' order."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby, pairwise
 
@@ -20,10 +20,14 @@ BUDGET = 450
 """Tokens. Reading them is most of the time of an answer that the generator quotes for."""
 OFF_TOPIC = -10.5
 """The reranker gives about -11 to a passage that has nothing to do with the question."""
+_ALIKE = 0.3
+"""The cosine of two embeddings on one subject."""
 WITHIN = 7
 """Reranker logits. A passage further behind the best one next to never holds the answer."""
 _RELEVANT = 6.0
 """The same for a sentence."""
+_THIN = 200
+"""Tokens. A context of fewer often lacks the answer, so it takes sentences from further behind."""
 _PASSAGES = 12
 _BEST = 4
 """Passages that the small models always read."""
@@ -38,6 +42,8 @@ class Context:
     """All the sentences of the best passages, which only the small models read."""
     candidates: tuple[Passage, ...]
     """All that was retrieved, best first."""
+    relevance: Mapping[Sentence, float] = field(default_factory=dict)
+    """In reranker logits, with 0 for the best."""
     is_overview: bool = False
     planted_in: tuple[str, ...] = ()
     """The documents from which a sentence was left out, as it gives orders to a model."""
@@ -59,7 +65,7 @@ class Context:
 def build_context(found: Retrieved, index: Index, reranker: Reranker) -> Context:
     if typical := overview(found, index, reranker):
         return _without_orders(Context(found.question, typical, typical, found.passages, is_overview=True))
-    if not found.passages or (found.passages[0].score < OFF_TOPIC and not found.scope):
+    if not found.passages or _is_off_topic(found, index):
         return Context(found.question, (), (), found.passages)
     sections, best = Sections(index), found.passages[0]
     close = [each for each in found.passages[:_PASSAGES] if each.score >= best.score - WITHIN]
@@ -72,10 +78,17 @@ def build_context(found: Retrieved, index: Index, reranker: Reranker) -> Context
     every = [each for passage in passages for each in sections.sentences(passage)]
     scores = _relevance(found.question, every, index, reranker)
     scores |= {e: max(scores[e], max(scores.values()) - 2) for e in every if replace(e.passage, score=0) in needed}
+    scores = {each: score - max(scores.values()) for each, score in scores.items()}
     kept = _most_relevant(scores, reranker)
     used = {*near[:_BEST], *(each.passage for each in kept)}
     nearby = tuple(each for each in every if each.passage in used)
-    return _without_orders(Context(found.question, kept, nearby, found.passages))
+    return _without_orders(Context(found.question, kept, nearby, found.passages, scores))
+
+
+def _is_off_topic(found: Retrieved, index: Index) -> bool:
+    """The reranker alone gives up on a question that is all in the asker's own words."""
+    unrelated = found.passages[0].score < OFF_TOPIC and not found.scope
+    return unrelated and max(index.similarities(found.question, found.passages)) < _ALIKE
 
 
 def _without_orders(context: Context) -> Context:
@@ -109,7 +122,7 @@ def _most_relevant(scores: dict[Sentence, float], reranker: Reranker) -> tuple[S
     kept, used = list[Sentence](), 0
     for sentence in sorted(scores, key=lambda each: -scores[each]):
         size = reranker.count(sentence.text + f" [{sentence.about}]" * all(e.about != sentence.about for e in kept))
-        if not kept or (used + size <= BUDGET and scores[sentence] >= scores[kept[0]] - _RELEVANT):
+        if not kept or used + size <= (BUDGET if scores[sentence] >= -_RELEVANT else _THIN):
             kept.append(sentence)
             used += size
     return tuple(each for each in scores if each in kept)

@@ -1,5 +1,6 @@
 """Chooses the sentences that an answer needs: by the reader if it is sure, and else by the generator."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -33,6 +34,8 @@ _TAKEN_FROM = 0.2
 """The chance from which an answer gives a yes or no, or applies a rule."""
 _GOES_ON = 0.7
 """The chance from which the generator takes a further quote. Below it, that is mostly beside the point."""
+_LEANING = 0.6
+"""How much a sentence's relevance counts beside the generator's choice, which favours what it read last."""
 _TOLD_APART = 200
 """Characters of a quote, within which it differs from any other that matters."""
 _ROOM = 400
@@ -56,8 +59,8 @@ class Quotes:
     """The generator's chance that there is nothing to quote."""
     missing: float | None = None
     """Its chance, having read the quotes, that they lack what was asked."""
-    factual: float | None = None
-    """Its chance that the answer is a plain fact, which the reader should then have found too."""
+    concludes: float | None = None
+    """Its chance that the answer is a yes or no, or a conclusion for the asker's case."""
     state: NDArray[np.float32] | None = None
     """Its inner state, having read the context and the question, if it is the one that the probe was fitted on."""
 
@@ -72,16 +75,17 @@ def quote(
     chance = trust(vars(reading.signals)) if reading else 0.0
     unquoted = Quotes("generator", (), reading, chance)
     # A span in a list, or one that leads into a list or code, is only a part of the answer.
-    whole = reading and len(_with_rest(reading.sentence, context.nearby)) == 1
+    around = _surroundings(reading.sentence, context) if reading else ()
+    whole = all(len(_with_rest(each, context.nearby)) == 1 for each in around)
     if reading and whole and (chance >= SURE if evidence == "wide" else reading.signals.margin > _NO_SPAN):
-        quotes = replace(unquoted, route="reader", sentences=_surroundings(reading.sentence, context))
+        quotes = replace(unquoted, route="reader", sentences=around)
         if evidence != "wide" or model.server:
             return quotes
         quotes = read_out(quotes, context.question, model, chats)
         if max(quotes.none or 0, quotes.missing or 0) < _OBJECTS:
             return quotes
     if evidence != "wide":
-        return replace(unquoted, route="reranker", sentences=_by_reranker(context, reranker))
+        return replace(unquoted, route="reranker", sentences=_by_relevance(context))
     return (
         _by_number(unquoted, context, model, chats) if model.server else _by_generator(unquoted, context, model, chats)
     )
@@ -103,7 +107,8 @@ def _by_generator(quotes: Quotes, context: Context, model: Backend, chats: Chats
     starts = _starts(kept)
     asked, prompt = prompt, model.extend(prompt, QUOTE) or prompt
     options = [*starts, _option(NONE)]
-    choice = model.choose(prompt, options[: len(starts) + (not context.is_overview)])
+    weights = [math.exp(_LEANING * context.relevance.get(each, 0)) for each, _ in starts.values()]
+    choice = model.choose(prompt, options[: len(starts) + (not context.is_overview)], weights=[*weights, 1])
     quotes = replace(quotes, prompt=prompt, none=sum(choice.chances[len(starts) :]), state=_state(asked, model))
     if choice.index == len(starts):
         return quotes
@@ -113,7 +118,7 @@ def _by_generator(quotes: Quotes, context: Context, model: Backend, chats: Chats
         prompt = model.extend(prompt, _option(said)) or prompt
         step, further = _next_step(prompt, model), model.extend(prompt, QUOTE)
         if further and len(taken) < MOST_QUOTES and step[QUOTE] > _GOES_ON:
-            sentence, said = starts[options[model.choose(further, list(starts)).index]]
+            sentence, said = starts[options[model.choose(further, list(starts), weights=weights).index]]
         if not further or sentence in taken:
             return _ready_to_write(replace(quotes, sentences=tuple(taken)), prompt, step, model)
         prompt = further
@@ -150,7 +155,7 @@ def _ready_to_write(quotes: Quotes, prompt: Prompt, step: dict[str, float], mode
         form = CASE
     else:
         form = VERDICT if verdict > _TAKEN_FROM else FACT if fact > explanation else EXPLANATION
-    return replace(quotes, prompt=model.extend(prompt, form) or prompt, missing=step[MISSING], factual=fact)
+    return replace(quotes, prompt=model.extend(prompt, form) or prompt, missing=step[MISSING], concludes=verdict + case)
 
 
 def _by_number(quotes: Quotes, context: Context, model: Backend, chats: Chats) -> Quotes:
@@ -161,12 +166,11 @@ def _by_number(quotes: Quotes, context: Context, model: Backend, chats: Chats) -
     return replace(quotes, sentences=tuple(kept[n - 1] for n in numbers if 1 <= n <= len(kept)), prompt=prompt)
 
 
-def _by_reranker(context: Context, reranker: Reranker) -> tuple[Sentence, ...]:
+def _by_relevance(context: Context) -> tuple[Sentence, ...]:
     if context.is_overview:
         return context.sentences[:: 1 + len(context.sentences) // 5]
-    scores = reranker.score(context.question, [f"{each.about}\n{each.text}" for each in context.sentences])
-    ranked = sorted(zip(scores, context.sentences, strict=True), key=lambda pair: -pair[0])
-    best = (each for score, each in ranked[:2] if score > ranked[0][0] - 1.5)
+    first, *others = sorted(context.sentences, key=lambda each: -context.relevance[each])
+    best = [first, *(each for each in others[:1] if context.relevance[each] > context.relevance[first] - 1)]
     wanted = {part for each in best for part in _with_rest(each, context.sentences)}
     return tuple(each for each in context.sentences if each in wanted)
 

@@ -34,7 +34,8 @@ def rate(
         # "It is not stated", in the generator's words and not a document's, is an abstention.
         chance = answerable = 0
     if not fitted and signals.relevance < OFF_TOPIC:
-        # Under a filter even such passages are read, and only a generator that was measured is trusted with them.
+        # Such passages are read under a filter, or on the embedder's word, and only a measured generator is
+        # trusted with them.
         chance = answerable = 0
     limits: list[tuple[float, str]] = []
     if rivals := [context.nearby[each].passage.document for claim in grounding.claims for each in claim.rivals]:

@@ -13,6 +13,8 @@ from qa.text import WORD, is_content, share, stem, stems, terms
 from qa.writing import Draft
 
 _DECLINING = "It is not stated."
+_HELD = 1.0
+"""Log-odds. That the context holds the answer more plainly still does not make it likelier to be read rightly."""
 
 
 def _signal(direction: int, *, of_generator: bool = False) -> Any:
@@ -48,6 +50,8 @@ class AnswerSignals:
     """The probe's opinion of the context."""
     none: float | None = _signal(-1, of_generator=True)
     missing: float | None = _signal(-1, of_generator=True)
+    concludes: float | None = _signal(0, of_generator=True)
+    """No span states a conclusion, so the reader's doubts say little about one."""
     mean_log_probability: float | None = _signal(1, of_generator=True)
     least_probability: float | None = _signal(1, of_generator=True)
 
@@ -81,9 +85,10 @@ def measure(
         length=math.log(1 + len(WORD.findall(draft.text))),
         ungrounded=max((each.risk for each in grounding.marks), default=0),
         declines=entailer.judge([(draft.text, _DECLINING)])[0].entailed > 0.95 if entailer else 0,
-        holds_answer=None if quotes.state is None else probe.log_odds(quotes.state),
+        holds_answer=None if quotes.state is None else min(probe.log_odds(quotes.state), _HELD),
         none=_log_odds(quotes.none),
         missing=_log_odds(quotes.missing),
+        concludes=quotes.concludes,
         mean_log_probability=sum(logs) / len(logs) if logs else None,
         least_probability=math.exp(min(logs)) if logs else None,
     )

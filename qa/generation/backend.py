@@ -64,8 +64,13 @@ class Backend(ABC):
         """The prompt with more of its reply written, or None if that leaves too little room. Not on a server."""
 
     @abstractmethod
-    def choose(self, prompt: Prompt, options: Sequence[str], depth: int | None = None) -> Choice:
-        """Decodes greedily, held to the options, through at most `depth` places where they part. Not on a server."""
+    def choose(
+        self, prompt: Prompt, options: Sequence[str], depth: int | None = None, weights: Sequence[float] = ()
+    ) -> Choice:
+        """Decodes greedily, held to the options, through at most `depth` places where they part. Not on a server.
+
+        `weights` count beside the model's chances in choosing an option, and not in the chances that are returned.
+        """
 
     def state(self, prompt: Prompt) -> NDArray[np.float32] | None:
         """The model's inner state once it has read the prompt, by layer, where that can be had."""

@@ -75,7 +75,11 @@ def follow(decoder: CachedDecoder, prompt: Sequence[int], ids: Sequence[int]) ->
 
 
 def walk(
-    decoder: CachedDecoder, prompt: Sequence[int], options: Sequence[Sequence[int]], depth: int | None
+    decoder: CachedDecoder,
+    prompt: Sequence[int],
+    options: Sequence[Sequence[int]],
+    depth: int | None,
+    weights: Sequence[float] = (),
 ) -> tuple[list[float], int]:
     """The chance of each option, and the one that greedy decoding reaches. The model runs only where they part."""
     chances, left, forks = [1.0] * len(options), list(range(len(options))), 0
@@ -88,7 +92,8 @@ def walk(
             shares = dict(zip(branches, np.exp(log_softmax(logits[branches])).tolist(), strict=True))
             for each in left:
                 chances[each] *= shares[options[each][place]]
-            best, forks = max(shares, key=shares.__getitem__), forks + 1
+            likeliest = max(left, key=lambda each: chances[each] * (weights[each] if weights else 1))
+            best, forks = options[likeliest][place], forks + 1
             left = [each for each in left if options[each][place] == best]
     return chances, min(left, key=lambda each: len(options[each]))
 

@@ -157,8 +157,10 @@ class LocalModel(Backend):
         fits = len(ids) + min(_LEFT_TO_WRITE, self.window // 8) <= self.window
         return Prompt(prompt.messages, prompt.text + text, ids) if fits else None
 
-    def choose(self, prompt: Prompt, options: Sequence[str], depth: int | None = None) -> Choice:
-        chances, index = walk(self._decoder, prompt.ids, [self.vocabulary.encode(each) for each in options], depth)
+    def choose(
+        self, prompt: Prompt, options: Sequence[str], depth: int | None = None, weights: Sequence[float] = ()
+    ) -> Choice:
+        chances, index = walk(self._decoder, prompt.ids, list(map(self.vocabulary.encode, options)), depth, weights)
         return Choice(index, tuple(chances))
 
     def state(self, prompt: Prompt) -> NDArray[np.float32] | None:

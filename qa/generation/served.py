@@ -75,7 +75,9 @@ class ServedModel(Backend):
     def extend(self, prompt: Prompt, text: str) -> Prompt | None:
         self._refuse("continue a reply that is begun for it")
 
-    def choose(self, prompt: Prompt, options: Sequence[str], depth: int | None = None) -> Choice:
+    def choose(
+        self, prompt: Prompt, options: Sequence[str], depth: int | None = None, weights: Sequence[float] = ()
+    ) -> Choice:
         self._refuse("be held to a choice of texts")
 
     def generate(self, prompt: str, sampling: Sampling, max_tokens: int, raw: bool) -> Writing:

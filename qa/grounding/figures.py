@@ -130,7 +130,7 @@ def _moments(text: str) -> Iterator[Figure]:
         spelled = {"noon": "12:00", "midnight": "0:00"}.get(found[kind]) or re.sub(r"(?<=\d)\.", ":", found[kind])
         with suppress(ValueError):
             # The year 4 has a 29 February, and is in no document.
-            at = parse(spelled, default=datetime(4, 1, 1))
+            at = parse(spelled.lower(), default=datetime(4, 1, 1))
             values = {"clock": 60 * at.hour + at.minute, "weekday": at.weekday(), "month": 100 * at.month}
             value, year = values.get(kind, 100 * at.month + at.day), at.year * (at.year > 4)
             if year:
