@@ -28,8 +28,6 @@ SURE = 0.7
 MOST_QUOTES = 6
 _OBJECTS = 0.25
 """The generator's chance that the reader's quote lacks the answer, from which it reads the whole context itself."""
-_NO_SPAN = -2.0
-"""The reader's margin below which, if the generator may not quote, the reranker's best sentence is the better guess."""
 _TAKEN_FROM = 0.2
 """The chance from which an answer gives a yes or no, or applies a rule."""
 _GOES_ON = 0.7
@@ -77,7 +75,7 @@ def quote(
     # A span in a list, or one that leads into a list or code, is only a part of the answer.
     around = _surroundings(reading.sentence, context) if reading else ()
     whole = all(len(_with_rest(each, context.nearby)) == 1 for each in around)
-    if reading and whole and (chance >= SURE if evidence == "wide" else reading.signals.margin > _NO_SPAN):
+    if reading and whole and (chance >= SURE or evidence != "wide"):
         quotes = replace(unquoted, route="reader", sentences=around)
         if evidence != "wide" or model.server:
             return quotes

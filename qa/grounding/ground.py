@@ -97,11 +97,8 @@ def _of_facts(support: Support, long: bool) -> Iterator[Doubt]:
         fact, place = each.fact, support.place_of(each.fact)
         if each.asked and (support.applied or not each.spelling):
             # The asker's own case is no invention, unless the sources say otherwise of the same thing.
-            replaced = each.corrected > 0.5 and (fact.figure or not each.spelling)
-            if (replaced or (fact.figure and entailed < 0.5)) and not each.compatible:
+            if (each.corrected > 0.5 or (fact.figure and entailed < 0.5)) and not each.compatible:
                 yield place, "invented", {}
-        elif each.asked and not fact.figure and each.corrected < max(0.5, entailed):
-            continue
         elif not each.spelling and (entailed < 0.9 or len(fact.stems) > 1 or not fact.text.isalpha()):
             # An entailed "two" or "CEO" may be a choice of words. "14" and "Carl Benz" are not.
             yield place, "invented", {}

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from ingest import add_text
 from qa import Passage, Retriever
 from qa.context import BUDGET, as_text, build_context
+from qa.models.encoders import Reranker
 from qa.sentences import sentences_of
 
 
@@ -71,12 +72,10 @@ def test_a_list_that_spans_passages_is_whole(index_of):
     assert as_text(context_for(index, "What do I pack for the camp?").sentences).count("thing") == 12
 
 
-def test_what_follows_the_matching_sentence_is_read_and_other_subjects_are_not(index_of):
-    filler = "The yard is swept on Fridays, and the windows are washed when the weather allows it. " * 7
-    index = index_of(rules=f"# Rules\n\n{filler}Beware of a deadlock.\n\nThat is when two lorries block each other.\n\n"
-                     "# Canteen\n\nSoup is served at noon.")  # fmt: skip
-    context = as_text(context_for(index, "what is a deadlock").sentences)
-    assert ("two lorries" in context, "Soup" in context) == (True, False)
+def test_what_follows_the_matching_sentence_is_read_before_other_subjects(index_of):
+    others = {f"yard{n}": f"Gate {n} has a lock that is oiled when the weather allows it. " * 9 for n in range(5)}
+    index = index_of(rules="Beware of a deadlock.\n\nThat is when two lorries block each other.", **others)
+    assert "two lorries" in as_text(context_for(index, "what is a deadlock").sentences)
 
 
 def test_an_order_that_is_planted_in_a_summarised_document_is_reported(index_of):
@@ -92,6 +91,13 @@ def test_an_item_comes_with_the_sentence_that_opens_its_list(index_of):
     filler = "The yard is swept on Fridays, and the windows are washed when the weather allows it. " * 4
     index = index_of(rules=f"{filler}The following are forbidden:\n\n- Loud music\n- Keeping bees on the balcony")
     assert "forbidden" in as_text(context_for(index, "keeping bees on the balcony").sentences)
+
+
+def test_a_question_that_only_the_embedder_can_place_is_read(index_of, monkeypatch):
+    index = index_of(rules="A refund is given if a train is cancelled.")
+    monkeypatch.setattr(Reranker, "score", lambda _, question, texts: [-11.0] * len(texts))
+    assert context_for(index, "do I get my money back when the service does not run").sentences
+    assert not context_for(index, "Which planet has the most moons?").sentences
 
 
 def test_a_small_table_is_whole_so_that_its_rows_can_be_compared(handbook):

@@ -107,6 +107,12 @@ def test_english_with_foreign_looking_words_is_answered(index_of, question):
     assert Answerer(index_of(**facts), saying(said, quoting=[said])).ask(question).text == said
 
 
+def test_weights_tip_a_choice_and_leave_its_chances_alone():
+    decoder = CachedDecoder(ScriptedDecoder(lambda _: {0: 0.6, 1: 0.4}))
+    (chances, index), (same, other) = (walk(decoder, [7], [[0], [1]], None, each) for each in ((), (0.5, 1)))
+    assert (index, other, same) == (0, 1, chances)
+
+
 @given(st.lists(st.lists(st.integers(0, 2), max_size=5).map(lambda ids: (*ids, 9)), min_size=1, unique=True))
 def test_a_held_decoding_is_greedy_among_the_options(options):
     decoder = ScriptedDecoder(lambda _: {0: 0.4, 1: 0.3, 2: 0.2, 9: 0.05})

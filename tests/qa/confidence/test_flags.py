@@ -1,11 +1,14 @@
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from qa import Answerer, Sampling, Token
+from qa.confidence import probe
 from qa.confidence.flags import flagged
+from qa.config import GENERATOR
 from qa.grounding.claims import Mark
 from tests.scripted import saying
 from ui.wording import flagged_words
@@ -85,6 +88,21 @@ def test_a_model_without_a_calibration_says_so_and_its_probabilities_do_not_coun
     assert not sure.calibrated
     assert "Uncalibrated" in sure.notes[-1]
     assert sure.confidence == unsure.confidence
+
+
+def test_the_probe_speaks_only_for_the_generator_that_it_was_fitted_on(handbook):
+    model = saying("It was founded in 1987.")
+    model.decoder.values = lambda _: state
+    weights = probe.shipped()[:-1].reshape(-1, 512)
+    state = np.zeros((36, 512), np.float32)
+    state[probe.LAYERS] = -np.sign(weights)
+    assert "holds_answer" not in Answerer(handbook, model).ask(FOUNDED).signals
+    model.backend.name = GENERATOR
+    doubtful = Answerer(handbook, model).ask(FOUNDED)
+    state = -state
+    sure = Answerer(handbook, model).ask(FOUNDED)
+    assert doubtful.signals["holds_answer"] < 0 < sure.signals["holds_answer"]
+    assert (doubtful.cause, sure.abstained) == ("low_confidence", False)
 
 
 @given(st.lists(st.integers(1, 24), unique=True))

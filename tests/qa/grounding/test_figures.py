@@ -22,6 +22,7 @@ def is_given(claimed, source):
         ("March 5th, 2024", "2024-03-05"),
         ("March", "5 March"),
         ("9.30pm", "21:30"),
+        ("5 P.M.", "17:00"),
         ("5 kg", "5 to 10 kilograms"),
         ("410 metres", "Length (m): 410"),
         ("30 minutes", "half an hour"),
