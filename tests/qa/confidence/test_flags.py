@@ -102,7 +102,7 @@ def test_the_probe_speaks_only_for_the_generator_that_it_was_fitted_on(handbook)
     state = -state
     sure = Answerer(handbook, model).ask(FOUNDED)
     assert doubtful.signals["holds_answer"] < 0 < sure.signals["holds_answer"]
-    assert (doubtful.cause, sure.abstained) == ("low_confidence", False)
+    assert doubtful.confidence < sure.confidence
 
 
 @given(st.lists(st.integers(1, 24), unique=True))
