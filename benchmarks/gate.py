@@ -2,14 +2,17 @@
 
 import sys
 import tempfile
+from pathlib import Path
 
 import data
 from benchmarks.calibration import answered
 from benchmarks.judging import all_figures
-from benchmarks.sets import OWN_QUESTIONS, read_rows, show
+from benchmarks.sets import read_rows, show
 from ingest import add_documents
 from qa import Answerer, Index
 
+_FILE = Path(__file__).with_name("handbook-questions.jsonl")
+"""Model-labelled questions on the sample collection, as people type them."""
 _QUESTIONS = 16
 _LEAST = {"satisfied": 0.6, "accuracy": 0.65, "clean_right": 0.3}
 """Two questions below what is measured, as processors round differently."""
@@ -18,7 +21,7 @@ _LEAST = {"satisfied": 0.6, "accuracy": 0.65, "clean_right": 0.3}
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         add_documents(index := Index(folder), data.HANDBOOK)
-        outcomes = answered(Answerer(index), read_rows(OWN_QUESTIONS)[:_QUESTIONS])
+        outcomes = answered(Answerer(index), read_rows(_FILE)[:_QUESTIONS])
     for each in outcomes:
         print(f"{each.answer.question}\n    {each.answer.text or each.answer.cause}")
     show("gate", figures := all_figures(outcomes))

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import data
 from ingest import add_documents
 from qa import Index
 from qa.config import EMBEDDER, PRESETS
@@ -14,9 +13,6 @@ from qa.config import EMBEDDER, PRESETS
 CORE = ("wiki", "papers", "health", "forum")
 FOREIGN = ("german", "chinese")
 ASKED = ("asked/policy", "asked/rust")
-OWN = "handbook"
-OWN_QUESTIONS = Path(__file__).with_name("handbook-questions.jsonl")
-"""Model-labelled questions on the sample collection, as people type them."""
 
 
 @dataclass(frozen=True)
@@ -32,13 +28,13 @@ class Sets:
     def rows(self, name: str, file: str = "questions.jsonl") -> tuple[list[Any], list[Any]]:
         """The reporting rows and the rest. Those are all of an asked set, the first 100 of a core set, and the first
         third of any other."""
-        rows = read_rows(OWN_QUESTIONS if name == OWN else self.folder / name / file)
-        split = len(rows) if name in (*ASKED, OWN) else 100 if name in CORE else -(-len(rows) // 3)
+        rows = read_rows(self.folder / name / file)
+        split = len(rows) if name in ASKED else 100 if name in CORE else -(-len(rows) // 3)
         return rows[:split], rows[split:]
 
     def index(self, name: str, preset: str = "default") -> Index:
         index = Index(self.work / (name if PRESETS[preset].embedder == EMBEDDER else f"{name}.{preset}"), preset=preset)
-        add_documents(index, data.HANDBOOK if name == OWN else self.folder / name / "docs")
+        add_documents(index, self.folder / name / "docs")
         return index
 
 

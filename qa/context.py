@@ -77,8 +77,7 @@ def build_context(found: Retrieved, index: Index, reranker: Reranker) -> Context
     passages = _in_order([*near, *ranked(found.question, further, reranker)])
     every = [each for passage in passages for each in sections.sentences(passage)]
     scores = _relevance(found.question, every, index, reranker)
-    scores |= {e: max(scores[e], max(scores.values()) - 2) for e in every if replace(e.passage, score=0) in needed}
-    scores = {each: score - max(scores.values()) for each, score in scores.items()}
+    scores |= {each: max(scores[each], -2) for each in every if replace(each.passage, score=0) in needed}
     kept = _most_relevant(scores, reranker)
     used = {*near[:_BEST], *(each.passage for each in kept)}
     nearby = tuple(each for each in every if each.passage in used)
@@ -115,7 +114,8 @@ def _relevance(question: str, sentences: Sequence[Sentence], index: Index, reran
             scores[second] = max(scores[second], scores[first] - 0.2)
         # An item can mean the opposite without the sentence that opens its list.
         scores[run[0]] = max(scores[each] for each in run)
-    return scores
+    highest = max(scores.values(), default=0)
+    return {each: score - highest for each, score in scores.items()}
 
 
 def _most_relevant(scores: dict[Sentence, float], reranker: Reranker) -> tuple[Sentence, ...]:

@@ -97,12 +97,12 @@ def test_the_probe_speaks_only_for_the_generator_that_it_was_fitted_on(handbook)
     state = np.zeros((36, 512), np.float32)
     state[probe.LAYERS] = -np.sign(weights)
     assert "holds_answer" not in Answerer(handbook, model).ask(FOUNDED).signals
-    model.backend.name = GENERATOR
+    model.name = model.backend.name = GENERATOR
     doubtful = Answerer(handbook, model).ask(FOUNDED)
     state = -state
     sure = Answerer(handbook, model).ask(FOUNDED)
     assert doubtful.signals["holds_answer"] < 0 < sure.signals["holds_answer"]
-    assert doubtful.confidence < sure.confidence
+    assert (doubtful.cause, sure.abstained) == ("low_confidence", False)
 
 
 @given(st.lists(st.integers(1, 24), unique=True))
