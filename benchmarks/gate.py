@@ -15,7 +15,7 @@ _FILE = Path(__file__).with_name("handbook-questions.jsonl")
 """Model-labelled questions on the sample collection, as people type them."""
 _QUESTIONS = 16
 _LEAST = {"satisfied": 0.6, "accuracy": 0.65, "clean_right": 0.3}
-"""Two questions below what is measured, as processors round differently."""
+"""A broken pipeline falls far below these."""
 
 
 def main() -> None:
