@@ -34,10 +34,24 @@ _NAMES = {
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
 
+# A reader whose output changes takes a number above all of these, and ingest then reads its documents again.
+_VERSIONS = {
+    1: "rst source",
+    2: "plain markdown delimited records notebook web epub word slides sheets opendocument rtf pdf image",
+}
+_VERSION_OF = {module: number for number, modules in _VERSIONS.items() for module in modules.split()}
+_VERSION_OF |= dict.fromkeys(["mail"], max(_VERSIONS))  # These hold files of every other format.
+
 
 def supports(path: Path) -> bool:
     """Whether a file of this name is one that `read` takes. The file is not opened."""
     return _module(path) is not None
+
+
+def version(path: Path) -> int:
+    """The version of the reader for a file of this name, or 0 if there is none. The file is not opened."""
+    module = _module(path)
+    return _VERSION_OF[module] if module else 0
 
 
 def read(path: Path) -> Content:

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from ingest import limits
-from ingest.formats import supports
+from ingest.formats import supports, version
+from ingest.formats.reading import _MODULES
 from qa.errors import ReadError
 
 BINARY = ["pdf", "docx", "pptx", "xlsx", "xls", "ods", "odt", "epub", "png"]
@@ -18,8 +19,15 @@ def test_support_goes_by_the_name_alone():
     assert not any(supports(Path(name)) for name in ("a.exe", "a.md.zip", "pdf"))
 
 
+def test_every_reader_has_a_version_and_mail_is_as_new_as_any_attachment():
+    versions = [version(Path(f"a{name}" if name.startswith(".") else name)) for name in _MODULES]
+    assert min(versions) >= 1
+    assert version(Path("a.eml")) == max(versions)
+    assert version(Path("a.exe")) == 0
+
+
 def test_no_parser_is_imported_before_a_file_needs_it():
-    code = "import sys, ingest.formats; print(*sys.modules)"
+    code = "import sys, pathlib, ingest.formats as f; f.version(pathlib.Path('a.pdf')); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"pypdfium2", "lxml", "rapidocr", "pptx", "python_calamine", "trafilatura", "PIL"}.intersection(loaded)
 
