@@ -31,3 +31,5 @@ class Content:
 
     text: str
     blocks: tuple[Block, ...]
+    problems: tuple[str, ...] = ()
+    """The parts that could not be read, each with its reason, such as an attachment that needs a password."""
