@@ -2,8 +2,8 @@
 
 from ingest.languages import language_advice
 from ingest.reindexing import reindex
-from ingest.scan import Problem
-from ingest.sync import Report, add_documents
+from ingest.report import Problem, Report
+from ingest.sync import add_documents
 from ingest.texts import add_langchain_documents, add_text
 from ingest.uploads import add_upload
 from ingest.watch import changes

@@ -22,6 +22,7 @@ from ingest import limits
 from ingest.content import Block, Content
 from ingest.formats import read
 from qa.errors import ReadError
+from qa.text import storable
 
 # A plain interpreter, unlike multiprocessing, never imports the caller's script again.
 _SERVE = "import sys; sys.path[:] = sys.argv[1:]; from ingest.isolation import serve; serve()"
@@ -70,7 +71,7 @@ class IsolatedReader:
             Block(start, end, kind, level, page, place, tuple(map(tuple, cells)), caption)
             for start, end, kind, level, page, place, cells, caption in reply["blocks"]
         )
-        return Content(reply["text"], tuple(blocks))
+        return Content(reply["text"], tuple(blocks), tuple(reply["problems"]))
 
     def close(self) -> None:
         """Ends the child. Reading again starts another."""
@@ -168,4 +169,5 @@ def serve() -> None:
             send(json.dumps({"reason": str(error)}))
         else:
             blocks = [(b.start, b.end, b.kind, b.level, b.page, b.place, b.cells, b.caption) for b in content.blocks]
-            send(json.dumps({"text": content.text, "blocks": blocks}, ensure_ascii=False))
+            reply = {"text": content.text, "blocks": blocks, "problems": [storable(each) for each in content.problems]}
+            send(json.dumps(reply, ensure_ascii=False))

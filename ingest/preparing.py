@@ -1,5 +1,6 @@
 """The work on a file that needs no turn at the store: reading, cutting and embedding, several files at a time."""
 
+import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -14,10 +15,11 @@ from ingest.content import Content
 from ingest.isolation import IsolatedReader
 from ingest.limits import FILE_BYTES
 from ingest.passages import split
+from ingest.storing import Embed, id_of
 from qa.cores import cores
+from qa.errors import ReadError, StoreError
 from qa.index.index import Index
 from qa.index.records import Passage
-from qa.index.store import Embed
 from qa.models.encoders import Embedder
 
 _MOST_READERS = 4
@@ -33,6 +35,7 @@ class Prepared:
     vectors: dict[str, NDArray[np.float32]] = field(default_factory=dict)
     """Of the texts that were embedded ahead."""
     is_empty: bool = False
+    problems: tuple[str, ...] = ()
 
     def embed(self, index: Index) -> Embed:
         """Loads the embedder only if there is something left to embed."""
@@ -45,12 +48,30 @@ class Prepared:
         return vectors_of
 
 
+def read_copy(reader: IsolatedReader, name: str, data: bytes, scratch: Path | None = None) -> Content:
+    """Reads these very bytes as a file of this name, whatever is saved meanwhile to the file that they came from."""
+    try:
+        if scratch:
+            scratch.mkdir(mode=0o700, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix="candor-", dir=scratch, ignore_cleanup_errors=True) as folder:
+            (copy := Path(folder, name)).write_bytes(data)
+            try:
+                return reader.read(copy)
+            except ReadError as error:
+                raise ReadError(str(error).replace(str(copy), name)) from error
+    except OSError as error:
+        raise StoreError(
+            f"{name} cannot be copied to {scratch or tempfile.gettempdir()} to be read: {error.strerror}. "
+            "Make room on the disk and run the command again; what was stored before is kept."
+        ) from error
+
+
 def prepare(
     name: str, content: Content, embedder: str, is_stored: Callable[[str], bool], ahead: int | None
 ) -> Prepared:
     """Embeds the first `ahead` passages, or all, bar those that are stored already."""
     if not content.blocks:
-        return Prepared(content.text, [], is_empty=True)
+        return Prepared(content.text, [], is_empty=True, problems=content.problems)
     model = Embedder.load(embedder)
     passages = split(name, content, model)
     first: list[Passage] = []
@@ -60,7 +81,7 @@ def prepare(
         texts = dict.fromkeys(each.searchable for each in some)
         if new := [text for text in texts if text not in vectors and not is_stored(text)]:
             vectors |= zip(new, model.embed_passages(new), strict=True)
-    return Prepared(content.text, first if ahead is None else chain(first, passages), vectors)
+    return Prepared(content.text, first if ahead is None else chain(first, passages), vectors, False, content.problems)
 
 
 class Preparer:
@@ -77,24 +98,26 @@ class Preparer:
             self._free.put(reader)
         self._pool, self._closed = ThreadPoolExecutor(workers + 1), False
 
-    def start(self, path: str) -> Future[Prepared]:
-        started = self._pool.submit(self._prepare, path, self._index.embedder_name)
+    def start(self, path: str, data: bytes | None) -> Future[Prepared]:
+        """Without the file's bytes, it is read where it lies."""
+        started = self._pool.submit(self._prepare, path, data, self._index.embedder_name)
         # A first run's download belongs on this thread, where Ctrl-C can stop it.
         _ = self._index.embedder
         return started
 
-    def _prepare(self, path: str, embedder: str) -> Prepared:
+    def _prepare(self, path: str, data: bytes | None, embedder: str) -> Prepared:
         reader = self._free.get()
         try:
             self._require_open()
-            content = reader.read(Path(path))
+            file = Path(path)
+            content = reader.read(file) if data is None else read_copy(reader, file.name, data, self._index.scratch)
         finally:
             self._free.put(reader)
         return prepare(path, content, embedder, self._is_stored, _EMBEDDED_AHEAD)
 
     def _is_stored(self, text: str) -> bool:
         self._require_open()
-        return self._index.store.has_text(text)
+        return id_of(self._index.store, text) is not None
 
     def _require_open(self) -> None:
         """Ends the work in hand after an interruption."""

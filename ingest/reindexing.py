@@ -2,6 +2,7 @@
 
 from ingest.passages import refit
 from ingest.progress import Progress
+from ingest.storing import put, reembed
 from qa.index.index import Index, recorded_name
 from qa.models.encoders import Embedder
 
@@ -14,7 +15,7 @@ def reindex(index: Index, embedder: str | None = None, progress: Progress | None
         for document in store.documents():
             passages = store.passages(document.document)
             if (fitted := [part for passage in passages for part in refit(passage, model)]) != passages:
-                store.put(document, store.text(document.document), fitted, model.embed_passages)
-        for done in store.reembed(name, model.embed_passages):
+                put(store, document, store.text(document.document), fitted, model.embed_passages)
+        for done in reembed(store, name, model.embed_passages):
             if progress:
                 progress("embedding", done)

@@ -4,30 +4,27 @@ import os
 import stat
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ingest.formats import supports
+from ingest.report import Problem
 from qa.errors import InputError
 from qa.index.database import FILE
-from qa.index.index import is_part_of_an_index
-from qa.index.selection import matches
+from qa.index.files import UPLOADS, stamp_of
+from qa.index.index import LOCK, RATINGS
+from qa.index.vector_file import OWN_FILE
 from qa.text import storable
 
 PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
-class Problem:
-    document: str
-    reason: str
-
-
-@dataclass(frozen=True)
 class Found:
     size: int
-    changed: float
     stamp: str
-    """Differs whenever the file may have been written to."""
+    named: bool
+    """Whether the file was named itself, and not just its folder."""
 
 
 @dataclass
@@ -51,7 +48,7 @@ def scan(paths: Iterable[PathLike | Iterable[PathLike]], include: Sequence[str],
     include, exclude = ([globs] if isinstance(globs, str) else globs for globs in (include, exclude))
     for path in dict.fromkeys(Path(os.path.realpath(Path(each).expanduser())) for each in named):
         if not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises where access is denied
-            _take(str(path), found)
+            _take(str(path), found, named=True)
             continue
         entries = list(_walk(str(path), found))
         (found.folders if entries else found.empty).append(str(path))
@@ -64,14 +61,22 @@ def scan(paths: Iterable[PathLike | Iterable[PathLike]], include: Sequence[str],
                 reason = "a link to another place in the folder" if within else "a link that leads out of the folder"
                 found.skipped.append(Problem(storable(entry.path), reason))
             else:
-                _take(entry.path, found)
+                _take(entry.path, found, named=False)
     return found
 
 
 def _any_matches(path: str, patterns: Sequence[str]) -> bool:
     """A pattern that names a folder stands for all that is in it."""
     bare = (pattern.removeprefix("./").removeprefix("**/").rstrip("/") for pattern in patterns)
-    return any(matches(path, form) for each in bare for form in (each, each + "/*", each.replace("/**/", "/")))
+    return any(_matches(path, form) for each in bare for form in (each, each + "/*", each.replace("/**/", "/")))
+
+
+def _matches(path: str, pattern: str) -> bool:
+    """True if `pattern`, as written or as a glob, is the end of `path` from a folder boundary on."""
+    path, pattern = "/" + path.replace(os.sep, "/"), pattern.replace(os.sep, "/")
+    if pattern.startswith("/"):
+        return path == pattern or fnmatchcase(path, pattern)
+    return path.endswith("/" + pattern) or fnmatchcase(path, "*/" + pattern)
 
 
 def _walk(root: str, found: Scan) -> Iterator[os.DirEntry[str]]:
@@ -86,12 +91,16 @@ def _walk(root: str, found: Scan) -> Iterator[os.DirEntry[str]]:
             continue
         is_index = any(entry.name == FILE for entry in entries)
         for entry in entries:
-            if _is_hidden(entry) or (is_index and is_part_of_an_index(entry.name)):
+            if _is_hidden(entry) or (is_index and _is_part_of_an_index(entry.name)):
                 continue
             if entry.is_dir(follow_symlinks=False):
                 waiting.append(entry.path)
             else:
                 yield entry
+
+
+def _is_part_of_an_index(name: str) -> bool:
+    return name in (UPLOADS, LOCK, *RATINGS) or name.startswith(FILE) or bool(OWN_FILE.fullmatch(name))
 
 
 def _is_hidden(entry: os.DirEntry[str]) -> bool:
@@ -100,7 +109,7 @@ def _is_hidden(entry: os.DirEntry[str]) -> bool:
     return entry.name.startswith((".", "~$"))
 
 
-def _take(path: str, found: Scan) -> None:
+def _take(path: str, found: Scan, *, named: bool) -> None:
     if storable(path) != path:
         found.failed.append(Problem(storable(path), "its name is not valid Unicode; rename it"))
         return
@@ -117,5 +126,4 @@ def _take(path: str, found: Scan) -> None:
     elif not supports(Path(path)):
         found.skipped.append(Problem(path, f"Candor does not read {Path(path).suffix or 'such'} files"))
     else:
-        stamp = f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns}"
-        found.files[path] = Found(facts.st_size, max(facts.st_mtime, facts.st_ctime), stamp)
+        found.files[path] = Found(facts.st_size, stamp_of(facts), named)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from ingest.content import Block, Content
 from ingest.passages import split
-from ingest.scan import Problem
-from ingest.sync import Report
+from ingest.report import Problem, Report
+from ingest.storing import put
 from qa.errors import InputError
 from qa.index.index import Index
 from qa.index.records import Document
@@ -77,7 +77,7 @@ def _put(index: Index, contents: dict[str, Content], report: Report) -> None:
             if old and old.digest == document.digest:
                 report.unchanged.append(name)
             else:
-                store.put(document, content.text, split(name, content, index.embedder), index.embedder.embed_passages)
+                put(store, document, content.text, split(name, content, index.embedder), index.embedder.embed_passages)
                 (report.updated if old else report.added).append(name)
 
 

@@ -3,13 +3,16 @@
 import filecmp
 import re
 import shutil
-import tempfile
 from itertools import count
 from pathlib import Path, PureWindowsPath
 from typing import BinaryIO
 
 from ingest.formats import supports
-from ingest.sync import Report, add_documents
+from ingest.intake import digest_of, read_files
+from ingest.preparing import Preparer
+from ingest.progress import Meter
+from ingest.report import Report
+from ingest.scan import scan
 from qa.errors import InputError, StoreError
 from qa.index.index import Index
 
@@ -20,19 +23,31 @@ def add_upload(index: Index, name: str, content: BinaryIO) -> Report:
     if not supports(wanted):
         raise InputError(f"Candor does not read {wanted.suffix or 'such'} files, so {wanted.name} was not added.")
     try:
-        index.uploads.mkdir(exist_ok=True)
-        with index.writing(), tempfile.TemporaryDirectory(dir=index.uploads, prefix=".") as scratch:
-            draft = Path(scratch, "upload")
-            with draft.open("wb") as file:
-                shutil.copyfileobj(content, file)
-            names = (wanted.name if n == 1 else f"{wanted.stem} ({n}){wanted.suffix}" for n in count(1))
-            paths = (index.uploads / each for each in names)
-            target = next(path for path in paths if not path.exists() or filecmp.cmp(path, draft, shallow=False))
-            if not target.exists():
-                draft.rename(target)
-            return add_documents(index, target)
+        with index.writing():
+            report, files = Report(), scan([_kept(index, wanted, content)], (), ()).files
+            read_files(index, files, Preparer(index), report, Meter(None, []))
+            return report
     except OSError as error:
         raise StoreError(f"{wanted.name} cannot be kept in {index.uploads}: {error.strerror}.") from error
+
+
+def _kept(index: Index, wanted: Path, content: BinaryIO) -> Path:
+    for folder in (index.uploads, index.scratch):
+        folder.mkdir(mode=0o700, exist_ok=True)
+    with (draft := index.scratch / "upload").open("wb") as file:
+        shutil.copyfileobj(content, file)
+    for number in count(1):
+        target = index.uploads / (wanted.name if number == 1 else f"{wanted.stem} ({number}){wanted.suffix}")
+        if target.exists():
+            if filecmp.cmp(target, draft, shallow=False):
+                break
+        # An upload whose file was lost still has its text, which other bytes must not replace.
+        elif not (old := index.store.document(str(target))) or old.digest == digest_of(draft.read_bytes(), target):
+            # If it never becomes a document, as after a kill, the file must not stay behind unseen.
+            index.files.discard(target)
+            shutil.move(draft, target)
+            break
+    return target
 
 
 def _safe_name(name: str) -> str:

@@ -1,6 +1,7 @@
 """Answers many questions on a Ray cluster. Each node gets a copy of the index, which is deleted afterwards."""
 
 import shutil
+import sqlite3
 import tempfile
 import uuid
 from collections import deque
@@ -19,6 +20,7 @@ from qa.answer import Answer
 from qa.answerer import Answerer
 from qa.batches import Asked, ask_all
 from qa.errors import InputError
+from qa.index.database import FILE
 from qa.index.index import Index, recorded_name
 from qa.integrations.ray import Cluster
 from qa.settings import Settings
@@ -81,7 +83,12 @@ def _shared(index: Index, cluster: Cluster) -> _Copy:
     parts = []
     with tempfile.TemporaryDirectory(prefix="candor-") as scratch:
         index.copy_to(folder := Path(scratch, "index"))
-        for path in folder.iterdir():
+        # A worker cannot see the documents' files, so it is told which have changed, and that there are none.
+        with closing(sqlite3.connect(folder / FILE)) as database, database:
+            changed = [[path] for path in index.store.paths() if index.files.change_of(path)]
+            database.executemany("UPDATE documents SET state = 'stale' WHERE path = ?", changed)
+            database.execute("UPDATE documents SET stamp = NULL")
+        for path in filter(Path.is_file, folder.iterdir()):
             with path.open("rb") as file:
                 while data := file.read(_PART_BYTES):
                     parts.append((path.name, cluster.ray.put(data)))

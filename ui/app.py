@@ -12,7 +12,7 @@ from starlette.types import ASGIApp
 from qa import CandorError, InputError, StoreError
 from qa.errors import ReadError
 from ui.server.api import api_routes, json_response
-from ui.server.guard import Guard, is_loopback
+from ui.server.guard import Guard, check_password, is_loopback
 from ui.server.service import BusyError, ReadOnlyError, Service
 
 _STATUS = {InputError: 400, ReadOnlyError: 403, StoreError: 409, ReadError: 422, BusyError: 429}
@@ -39,7 +39,8 @@ def create_app(service: Service, password: str | None = None) -> ASGIApp:
 
 def listen(host: str, port: int, password: str | None) -> socket.socket:
     """Takes the port before the models load, so that a refusal comes at once."""
-    if not is_loopback(host) and not password:
+    check_password(password)
+    if not is_loopback(host) and password is None:
         raise InputError(
             f"Serving on {host} lets others in, so it needs a password: set CANDOR_PASSWORD or --password."
         )

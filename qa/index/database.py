@@ -11,7 +11,7 @@ from typing import Any
 
 from qa.errors import StoreError
 
-FORMAT = 1
+FORMAT = 2
 FILE = "index.sqlite"
 
 # A text is stored, embedded and searched once, however many passages hold it, so copies cannot crowd a ranking.
@@ -19,7 +19,7 @@ _SCHEMA = (
     "CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID",
     """CREATE TABLE documents (
         id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, state TEXT NOT NULL, reason TEXT,
-        digest TEXT NOT NULL, stamp TEXT, passages INTEGER NOT NULL)""",
+        digest TEXT NOT NULL, stamp TEXT, passages INTEGER NOT NULL, reader INTEGER NOT NULL, volume TEXT)""",
     "CREATE INDEX documents_by_digest ON documents (digest)",
     "CREATE TABLE contents (document INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE, text TEXT NOT NULL)",
     """CREATE TABLE texts (
@@ -35,6 +35,11 @@ _SCHEMA = (
 )
 
 
+def new_token() -> str:
+    """Names a state. Unlike a count, it is not reached again by a copy that goes its own way."""
+    return uuid.uuid4().hex[:12]
+
+
 class Database:
     """One connection per thread, so that readers wait neither for each other nor for a writer."""
 
@@ -43,47 +48,50 @@ class Database:
         self._folder = folder
         self._local = threading.local()
         self.read_only = not os.access(folder, os.W_OK)
-        version = self.value("PRAGMA user_version")
-        if version > FORMAT:
-            raise StoreError(
-                f"The index at {folder} has format {version}, from a newer Candor; this one reads up to {FORMAT}. "
-                "Upgrade Candor to open it."
-            )
-        if version == 0:
+        if not self.format:
             self._create(embedder)
+
+    @property
+    def format(self) -> int:
+        return int(self.value("PRAGMA user_version"))
 
     def _create(self, embedder: str) -> None:
         self.value("PRAGMA journal_mode = WAL")
         with self.transaction(write=True) as connection:
-            if self.value("PRAGMA user_version") == 0:
+            if not self.format:
                 for statement in _SCHEMA:
                     connection.execute(statement)
-                self.set(embedder=embedder, embedding=uuid.uuid4().hex[:12], revision=0, untidy=0)
+                self.set(embedder=embedder, embedding=new_token())
 
     def _connection(self) -> sqlite3.Connection:
         connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
         if connection and connection.in_transaction:
             return connection
-        options = self._read_only_options() if self.read_only else ""
+        options = self._options()
         if not connection or options != self._local.options:
             address = f"{(self._folder / FILE).as_uri()}?{options}"
             connection = sqlite3.connect(address, timeout=30, isolation_level=None, uri=True)
+            if (found := connection.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
+                raise StoreError(
+                    f"The index at {self._folder} has format {found}, from a newer Candor; this one reads up to "
+                    f"{FORMAT}. Upgrade Candor to open it."
+                )
             for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = NORMAL"):
                 connection.execute(f"PRAGMA {pragma}")
             self._local.connection, self._local.options = connection, options
         return connection
 
-    def _read_only_options(self) -> str:
-        """Where no log can be made and none is there, SQLite reads a file only if told that it never changes.
-
-        The file's own facts are part of the result, so that one which does change is opened again.
-        """
+    def _options(self) -> str:
+        """The file's own facts are part of them, so that one which was replaced is opened again."""
         try:
             facts = (self._folder / FILE).stat()
         except OSError as error:
-            raise StoreError(f"The index at {self._folder} cannot be read: {error.strerror}.") from error
-        logged = (self._folder / f"{FILE}-wal").exists()
-        return f"mode=ro&immutable={int(not logged)}&version={facts.st_ino}-{facts.st_mtime_ns}"
+            cause = "it was moved or deleted" if isinstance(error, FileNotFoundError) else error.strerror
+            raise StoreError(f"The index at {self._folder} cannot be read: {cause}.") from error
+        # Where no log can be made and none is there, SQLite reads a file only if told that it never changes.
+        immutable = self.read_only and not (self._folder / f"{FILE}-wal").exists()
+        version = f"{facts.st_dev}-{facts.st_ino}-{facts.st_mtime_ns}"
+        return f"mode={'ro' if self.read_only else 'rw'}&immutable={int(immutable)}&version={version}"
 
     def copy_to(self, folder: Path) -> None:
         """Writes the database as it is at one moment."""

@@ -7,25 +7,27 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
 from qa.config import preset_for
 from qa.errors import InputError, StoreError
 from qa.index.database import FILE, Database
+from qa.index.files import UPLOADS, Files
 from qa.index.records import Document, Passage
 from qa.index.selection import select
 from qa.index.store import Store
-from qa.index.vector_file import OWN_FILE
 from qa.index.vectors import Vectors
 from qa.models.encoders import Embedder
 
 log = logging.getLogger(__name__)
 
 Only = str | Sequence[str] | None
-"""Documents to keep to, each named by the end of its path or by a glob. None means all."""
+"""Documents to keep to, each named by the end of its path or by a glob. None means all, and an empty list none."""
 
-_UPLOADS, _LOCK = "uploads", "writer.lock"
+LOCK = "writer.lock"
+RATINGS = ("calibration.json", "calibration.1.json", "calibration.told", "marks.jsonl", "marks.told")
 _FUSED = 50
 _RANK_OFFSET = 20
 
@@ -41,7 +43,7 @@ class Index:
     ) -> None:
         """Opens the index in the folder `path`. `embedder` defaults to the one that it was made with or, for a new
         index, to that of `preset`."""
-        self.path = Path(path).expanduser().resolve()
+        self._folder = Path(path).expanduser().absolute()
         embedder, for_new = embedder and recorded_name(embedder), preset_for(preset).embedder
         if not (self.path / FILE).exists():
             if not create:
@@ -50,21 +52,30 @@ class Index:
                 Embedder.load(embedder)
             try:
                 self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+                (self.path / FILE).touch(0o644)
             except OSError as error:
                 raise StoreError(f"An index folder cannot be made at {self.path}: {error.strerror}.") from error
-        self.store = Store(Database(self.path, embedder or for_new))
+        self.store = Store(Database(self._folder, embedder or for_new))
         if embedder and embedder != self.embedder_name:
             raise StoreError(
                 f"The index at {self.path} was made with the embedder {self.embedder_name}, not {embedder}. "
                 f"Use that one, or switch with `candor reindex --embedder {embedder}`."
             )
-        self._vectors = Vectors(self.path, self.store)
-        self._writer = FileLock(self.path / _LOCK)
+        self.scratch = self._folder / ".candor-scratch"
+        """Where a writer may keep files until it is done."""
+        self.files = Files(self._folder, self.store)
+        self._vectors = Vectors(self._folder, self.store)
+        self._writer = FileLock(self._folder / LOCK)
+        self.recover()
+
+    @property
+    def path(self) -> Path:
+        return self._folder.resolve()
 
     @property
     def uploads(self) -> Path:
         """The folder for documents that have no other home."""
-        return self.path / _UPLOADS
+        return self.path / UPLOADS
 
     @property
     def embedder_name(self) -> str:
@@ -79,11 +90,7 @@ class Index:
 
     def select(self, only: Only) -> list[str] | None:
         """The paths that `only` names. A name that matches nothing is an error."""
-        if only is not None and not isinstance(only, Sequence):
-            raise InputError(f"`only` must be a list of document names, not {only!r}.")
-        if only is None or (not only and not isinstance(only, str)):
-            return None
-        return select(self.store.paths(), [only] if isinstance(only, str) else only)
+        return None if only is None else select(self.store.paths(), only)
 
     def text(self, document: str) -> str:
         """The text that was read from one document."""
@@ -117,21 +124,36 @@ class Index:
         return [float(each @ asked) if each.size else 0.0 for each in stored]
 
     def copy_to(self, path: str | os.PathLike[str]) -> None:
-        """Writes all that answering needs into a new folder, as of one moment, also while documents are being added."""
-        folder = Path(path).expanduser()
+        """Writes the whole index into a new folder, as of one moment, also while documents are being added."""
+        if (folder := Path(path).expanduser()).exists():
+            raise StoreError(f"The index cannot be copied to {folder}: that exists already. Name a new folder.")
+        database, files = self.store.database, [*self.path.glob("vectors-*.faiss"), *map(self.path.joinpath, RATINGS)]
         try:
-            folder.mkdir(mode=0o700, parents=True)
-            for file in self.path.iterdir():
-                if file.name == "calibration.json" or (OWN_FILE.fullmatch(file.name) and file.suffix == ".faiss"):
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            # A removal waits for the transaction to end before it deletes an upload's file.
+            with TemporaryDirectory(dir=folder.parent, prefix="partial-copy-") as draft, database.transaction():
+                Path(draft, UPLOADS).mkdir()
+                for file in (*files, *filter(None, map(self.files.upload, self.store.paths()))):
                     with suppress(FileNotFoundError):
-                        shutil.copyfile(file, folder / file.name)
+                        shutil.copyfile(file, draft / file.relative_to(self.path))
+                database.copy_to(Path(draft))
+                Path(draft).rename(folder)
         except OSError as error:
             raise StoreError(f"The index cannot be copied to {folder}: {error.strerror}.") from error
-        self.store.database.copy_to(folder)
+
+    def recover(self) -> None:
+        """Finishes what a kill, a move or an earlier format has left to do, if the index can be written to just now."""
+        database = self.store.database
+        with suppress(StoreError, OSError):
+            undone = database.get("untidy") or database.get("discards") or self.scratch.exists()
+            if (undone or database.get("home") != self.path.as_uri()) and not database.read_only:
+                with self._writer.acquire(timeout=0), self.writing():
+                    pass
 
     @contextmanager
     def writing(self) -> Iterator[Store]:
         """Holds the index's one place for a writer, waiting for it if need be. Readers carry on meanwhile."""
+        home = self.store.database.get("home")  # This fails if the folder is gone, which the lock would make anew.
         try:
             self._writer.acquire(timeout=0)
         except Timeout:
@@ -140,29 +162,30 @@ class Index:
         except OSError as error:
             raise StoreError(f"The index at {self.path} cannot be written to: {error.strerror}.") from error
         try:
+            self.store.upgrade()
+            if home != self.path.as_uri():
+                self.files.rehome()
             self._vectors.drop_if_ahead()
             yield self.store
             self._vectors.save(purge=bool(self.store.database.get("untidy")))
             self.store.tidy()
+            self.files.sweep()
         finally:
+            shutil.rmtree(self.scratch, ignore_errors=True)
             self._writer.release()
 
     def remove(self, documents: str | Sequence[str]) -> list[str]:
-        """Erases documents from the index's files, and returns their paths. Only an upload's own file is deleted."""
-        with self.writing() as store:
-            with store.database.transaction(write=True):
-                paths = self.select(documents) or []
-                for path in paths:
-                    store.remove(path)
-            for upload in (Path(path) for path in paths if Path(path).parent == self.uploads):
-                upload.unlink(missing_ok=True)
+        """Erases documents from the index's files, and returns their paths. Only an upload's own file is deleted.
+
+        A name that fits more than one file or folder is refused.
+        """
+        with self.writing() as store, store.database.transaction(write=True):
+            paths = select(store.paths(), documents, one_place=True)
+            for path in paths:
+                if file := self.files.upload(path):
+                    self.files.discard(file)
+                store.remove(path)
         return paths
-
-
-def is_part_of_an_index(name: str) -> bool:
-    """Whether Candor keeps a file or folder of this name in an index's folder."""
-    fixed = (_UPLOADS, _LOCK, "calibration.json", "calibration.1.json", "calibration.told", "marks.jsonl", "marks.told")
-    return name in fixed or name.startswith(FILE) or bool(OWN_FILE.fullmatch(name))
 
 
 def recorded_name(model: str) -> str:

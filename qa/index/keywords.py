@@ -4,27 +4,37 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, combinations
+from unicodedata import normalize
 
-from qa.index.database import Database
+from qa.index.database import FORMAT, Database
 from qa.text import UNSPACED, is_content
 
 MOST_SCORED = 20_000
 """Texts for one query. Scoring is what takes the time, and in a large collection a common word is in very many."""
 
 _RUN = re.compile(f"[{UNSPACED}]+")
+_OPTIONAL = re.compile("[\u00ad\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u0670\u200d\u2060]")
+"""Accents, Hebrew and Arabic vowel points, and marks that only guide the layout of a word."""
 
 
-def indexed_form(text: str) -> str:
-    """Splits scripts that have no spaces into overlapping pairs of characters.
+def indexed_form(text: str, format: int = FORMAT) -> str:
+    """One spelling for each word, with the scripts that have no spaces split into overlapping pairs of characters.
 
     Deleting a text from the keyword table needs the very terms that were added, so this is part of the format.
     """
+    if format > 1:
+        text = normalize("NFC", _OPTIONAL.sub("", re.sub(r"[^\W\0-\x7f]", _plain, normalize("NFC", text))))
     return _RUN.sub(lambda run: " " + " ".join(run[0][i : i + 2] for i in range(max(1, len(run[0]) - 1))) + " ", text)
 
 
-def phrases_of(query: str) -> list[str]:
+def _plain(found: re.Match[str]) -> str:
+    """Superscripts and fractions stay as they are, as 10⁴ is not 104."""
+    return normalize("NFKD", found[0]).casefold() if found[0].isalpha() or found[0].isdecimal() else found[0]
+
+
+def phrases_of(query: str, format: int) -> list[str]:
     """The words to look for. Each is quoted, so nothing in it is read as syntax."""
-    words = re.findall(r"[^\W_]+", indexed_form(query))
+    words = re.findall(r"[^\W_]+", indexed_form(normalize("NFC", query), format))
     return [f'"{word}"' for word in dict.fromkeys([w for w in words if is_content(w)] or words)]
 
 
@@ -39,7 +49,7 @@ class Scope:
 
 def search(database: Database, query: str, count: int, scope: Scope, total: int) -> list[int]:
     """The ids of the texts that BM25 ranks highest, of a collection with about `total`."""
-    if not (phrases := phrases_of(query)):
+    if not (phrases := phrases_of(query, database.format)):
         return []
     matches = [_any(phrases)]
     if scope.size > MOST_SCORED:

@@ -49,7 +49,11 @@ class Document:
     state: State = "ready"
     reason: str | None = None
     digest: str = ""
-    """Of the bytes that the stored text was read from."""
+    """Of the bytes that the stored text was read from. For a very large file, its path and stamp."""
     stamp: str | None = None
     """The file's size and times when it was last read. None for text that has no file."""
     passages: int = 0
+    reader: int = 1
+    """The version of the reader that last read its file, or tried to."""
+    volume: str | None = None
+    """The device and mount point that its file lay on."""

@@ -1,7 +1,8 @@
 """Which documents a user's name or glob stands for."""
 
 import os
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -9,31 +10,43 @@ from qa.errors import InputError
 from qa.text import storable
 
 
-def matches(path: str, pattern: str) -> bool:
-    """True if `pattern`, as written or as a glob, is the end of `path` from a folder boundary on."""
-    path, pattern = "/" + path.replace(os.sep, "/").lstrip("/"), pattern.replace(os.sep, "/")
-    ending = pattern if pattern.startswith("/") else "/" + pattern
-    anywhere = "" if pattern.startswith("/") else "*"
-    return (path.endswith(ending) if anywhere else path == ending) or fnmatchcase(path, anywhere + ending)
+def select(paths: Sequence[str], names: str | Sequence[str], *, one_place: bool = False) -> list[str]:
+    """The paths that any name stands for. With `one_place`, a name may fit only one file or folder."""
+    if not isinstance(names, Sequence):
+        raise InputError(f"A list of document names was expected, not {names!r}.")
+    chosen, known = list[str](), set(paths)
+    for name in [names] if isinstance(names, str) else names:
+        if not isinstance(name, str) or not name.strip() or storable(name) != name:
+            raise InputError(f"A document must be named by a path or a glob, not {name!r}.")
+        found = {name: [name]} if name in known else _named(paths, name) or _globbed(paths, name)
+        if not found:
+            raise InputError(f"No document in the index matches {name!r}. `candor list` shows what it holds.")
+        if one_place and len(found) > 1:
+            raise InputError(f"{name!r} fits more than one file or folder: {', '.join(found)}. Name one in full.")
+        chosen += (path for documents in found.values() for path in documents)
+    return list(dict.fromkeys(chosen))
 
 
-def select(paths: Sequence[str], patterns: Iterable[str]) -> list[str]:
-    """The paths that any pattern names. A pattern may also be a path from the working folder, or a folder."""
-    chosen: dict[str, None] = {}
-    known = set(paths)
-    for pattern in patterns:
-        if not isinstance(pattern, str) or not pattern.strip() or storable(pattern) != pattern:
-            raise InputError(f"A document must be named by a path or a glob, not {pattern!r}.")
-        if pattern in known and Path(pattern).is_absolute():
-            chosen[pattern] = None
-            continue
-        literal = [path for path in paths if path == pattern or path.endswith(os.sep + pattern)]
-        found = literal or [path for path in paths if matches(path, pattern)]
-        if not found:
-            place = str(Path(pattern).resolve())
-            inside = pattern.rstrip("/" + os.sep) + "/*"
-            found = [p for p in paths if p == place or p.startswith(place + os.sep) or matches(p, inside)]
-        if not found:
-            raise InputError(f"No document in the index matches {pattern!r}. `candor list` shows what it holds.")
-        chosen.update(dict.fromkeys(found))
-    return list(chosen)
+def _named(paths: Sequence[str], name: str) -> dict[str, list[str]]:
+    """The files and folders whose path ends in `name`, or is `name` from the working folder, with their documents."""
+    ending, here = (each.replace(os.sep, "/").rstrip("/") for each in (name, os.path.realpath(name)))
+    boundary = "^" if Path(name).is_absolute() else "(?<![^/])"
+    place, found = re.compile(f"(?:^{re.escape(here)}|{boundary}{re.escape(ending)})(?=/|\\Z)"), dict[str, list[str]]()
+    for path in paths:
+        for match in place.finditer(path.replace(os.sep, "/")):
+            found.setdefault(path[: match.end()], []).append(path)
+    return found
+
+
+def _globbed(paths: Sequence[str], name: str) -> dict[str, list[str]]:
+    """The documents that a glob fits, by the folder that it begins with. Only * and ? are wild."""
+    if not (parts := re.fullmatch(r"([^*?]*/|)(.*[*?].*?)/*", name.replace(os.sep, "/"), re.DOTALL)):
+        return {}
+    head, glob = parts[1], ("/" if parts[1] else "*/") + parts[2].replace("[", "[[]")
+
+    def fits(inside: str) -> bool:
+        return any(fnmatchcase("/" + inside.replace(os.sep, "/").lstrip("/"), form) for form in (glob, glob + "/*"))
+
+    folders = _named(paths, head) if head else {"": list(paths)}
+    found = {folder: [path for path in held if fits(path[len(folder) :])] for folder, held in folders.items()}
+    return {folder: held for folder, held in found.items() if held}

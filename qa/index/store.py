@@ -2,31 +2,29 @@
 
 import hashlib
 import json
-import os
-import uuid
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import astuple, replace
-from itertools import islice
-from typing import Any, TypeVar
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qa.index import keywords
-from qa.index.database import Database
+from qa.index.database import Database, new_token
 from qa.index.keywords import Scope, indexed_form
 from qa.index.records import Document, Passage
 
-Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 Stored = tuple[NDArray[np.int64], NDArray[np.float32]]
 """The ids of texts, and their vectors."""
-T = TypeVar("T")
 
-_DOCUMENTS = "SELECT path, state, reason, digest, stamp, passages FROM documents"
 _PASSAGES = """SELECT d.path, t.text, p.quote, p.start, p.page, p.place, p.title, p.heading, p.section, p.cells
     FROM passages p JOIN documents d ON d.id = p.document JOIN texts t ON t.id = p.text"""
 _TEXTS_OF = """SELECT p.text FROM documents d JOIN passages p ON p.document = d.id
     WHERE d.path IN (SELECT value FROM json_each(?))"""
+ADD_TERMS = "INSERT INTO keywords (rowid, terms) VALUES (?, ?)"
+_DELETE_TERMS = "INSERT INTO keywords (keywords, rowid, terms) VALUES ('delete', ?, ?)"
 
 
 class Store:
@@ -34,32 +32,20 @@ class Store:
         self.database = database
         self._filtered: tuple[object, NDArray[np.int64]] = (None, np.zeros(0, np.int64))
 
-    def documents(self) -> list[Document]:
-        return [Document(*row) for row in self.database.rows(f"{_DOCUMENTS} ORDER BY path")]
-
-    def documents_in(self, folder: str) -> list[Document]:
-        stem = folder.rstrip(os.sep)
-        rows = self.database.rows(
-            f"{_DOCUMENTS} WHERE path > ? AND path < ?", stem + os.sep, stem + chr(ord(os.sep) + 1)
-        )
-        return [Document(*row) for row in rows]
+    def documents(self, where: str = "1", *values: object) -> list[Document]:
+        # Format 1 lacks the last columns, whose defaults then hold.
+        rows = self.database.rows(f"SELECT * FROM documents WHERE {where} ORDER BY path", *values)
+        return [Document(*row[1:]) for row in rows]
 
     def paths(self) -> list[str]:
         return [path for (path,) in self.database.rows("SELECT path FROM documents ORDER BY path")]
 
-    def count_documents(self) -> int:
-        return int(self.database.value("SELECT count(*) FROM documents"))
-
     def document(self, path: str) -> Document | None:
-        return self._first_document("path = ?", path)
+        return next(iter(self.documents("path = ?", path)), None)
 
-    def with_digest(self, digest: str) -> Document | None:
-        """A document whose text was read from the same bytes."""
-        return self._first_document("digest = ? AND passages > 0", digest)
-
-    def _first_document(self, where: str, value: str) -> Document | None:
-        rows = self.database.rows(f"{_DOCUMENTS} WHERE {where} LIMIT 1", value)
-        return Document(*rows[0]) if rows else None
+    def state(self) -> object:
+        """Differs whenever a text or a vector may."""
+        return self.database.get("embedding"), self.database.get("revision")
 
     def is_empty(self) -> bool:
         return self.database.value("SELECT 1 FROM passages LIMIT 1") is None
@@ -75,16 +61,16 @@ class Store:
         return [_passage(row) for row in self.database.rows(query, *values, limit)]
 
     def passage_holding(self, text_id: int, paths: Sequence[str] | None) -> Passage | None:
-        """A passage with this text, among the given documents if any. Of copies, the one that was stored last."""
+        """A passage with this text, among the given documents if any. Of copies, the last that is not stale."""
         query = f"""{_PASSAGES} WHERE p.text = ?1 AND (?2 IS NULL OR +d.path IN (SELECT value FROM json_each(?2)))
-            ORDER BY p.document DESC, p.id LIMIT 1"""
+            ORDER BY d.state = 'stale', p.document DESC, p.id LIMIT 1"""
         rows = self.database.rows(query, text_id, None if paths is None else json.dumps(paths))
         return _passage(rows[0]) if rows else None
 
     def text_ids(self, paths: Sequence[str]) -> NDArray[np.int64]:
         """Of the texts in these documents, in rising order. The last result is kept, as each search asks again."""
         with self.database.transaction():
-            (known, ids), asked = self._filtered, (self.database.get("revision"), tuple(paths))
+            (known, ids), asked = self._filtered, (self.state(), tuple(paths))
             if known != asked:
                 self._filtered = asked, (ids := self._ids(_TEXTS_OF, json.dumps(paths)))
         return ids
@@ -112,12 +98,9 @@ class Store:
         """Empty if the text is not stored."""
         return np.frombuffer(self.database.value("SELECT vector FROM texts WHERE key = ?", key_of(text)) or b"", "<f2")
 
-    def has_text(self, text: str) -> bool:
-        return self.database.value("SELECT 1 FROM texts WHERE key = ?", key_of(text)) is not None
-
     def has_word(self, word: str) -> bool:
         query = "SELECT 1 FROM keywords WHERE keywords MATCH ? LIMIT 1"
-        return any(self.database.value(query, phrase) for phrase in keywords.phrases_of(word))
+        return any(self.database.value(query, phrase) for phrase in keywords.phrases_of(word, self.database.format))
 
     def search_keywords(self, query: str, count: int, paths: Sequence[str] | None = None) -> list[int]:
         """The ids of the texts that BM25 ranks highest."""
@@ -132,29 +115,23 @@ class Store:
                 scope = Scope(len(ids), listed, (first, last, json.dumps(ids.tolist())))
         return keywords.search(self.database, query, count, scope, total)
 
-    def put(self, document: Document, text: str, passages: Iterable[Passage], embed: Embed) -> None:
-        """Stores a document in place of any of that path, wholly or not at all. Only new texts are embedded."""
+    @contextmanager
+    def replacing(self, path: str) -> Iterator[sqlite3.Connection]:
+        """A transaction that deletes a document, and at its end those of its texts that nothing has taken up."""
+        unused = "id = ?1 AND NOT EXISTS (SELECT 1 FROM passages WHERE text = ?1)"
         with self.database.transaction(write=True) as connection:
-            old_texts = self._unlink(document.document)
-            row = connection.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?)", astuple(document))
-            connection.execute("INSERT INTO contents VALUES (?, ?)", (row.lastrowid, text))
-            count = 0
-            for batch in _batches(passages, 64):
-                ids = self._text_ids_for([passage.searchable for passage in batch], embed)
-                rows = [(row.lastrowid, text_id, *_columns(each)) for text_id, each in zip(ids, batch, strict=True)]
-                connection.executemany("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
-                count += len(batch)
-            connection.execute("UPDATE documents SET passages = ? WHERE id = ?", (count, row.lastrowid))
-            self._drop_unused(old_texts)
-
-    def update(self, document: Document) -> None:
-        """Changes a stored document's state, reason and stamp, and keeps its text."""
-        query = "UPDATE documents SET state = ?, reason = ?, stamp = ? WHERE path = ?"
-        self.database.rows(query, document.state, document.reason, document.stamp, document.document)
+            ids = self._ids(_TEXTS_OF, json.dumps([path])).tolist()
+            if self.database.rows("DELETE FROM documents WHERE path = ? RETURNING id", path):
+                self.database.set(untidy=1)
+            self.database.set(revision=new_token())
+            yield connection
+            for text_id in ids:
+                for (text,) in self.database.rows(f"DELETE FROM texts WHERE {unused} RETURNING text", text_id):
+                    connection.execute(_DELETE_TERMS, (text_id, indexed_form(text)))
 
     def remove(self, path: str) -> None:
-        with self.database.transaction(write=True):
-            self._drop_unused(self._unlink(path))
+        with self.replacing(path):
+            pass
 
     def tidy(self) -> None:
         """Erases what is left of removed text: its terms in the keyword table, and its pages in the log."""
@@ -164,58 +141,22 @@ class Store:
         if not self.database.value("PRAGMA wal_checkpoint(TRUNCATE)"):
             self.database.set(untidy=0)
 
-    def reembed(self, embedder: str, embed: Embed) -> Iterator[float]:
-        """Replaces every vector, and yields the share that is done. Run it to its end inside one transaction."""
-        self.database.set(embedder=embedder, embedding=uuid.uuid4().hex[:12], untidy=1)
-        ids = self.text_ids_after(0).tolist()
-        for number, batch in enumerate(_batches(ids, 64)):
-            yield number * 64 / len(ids)
-            texts = [self.database.value("SELECT text FROM texts WHERE id = ?", each) for each in batch]
-            for each, vector in zip(batch, embed(texts), strict=True):
-                self.database.rows("UPDATE texts SET vector = ? WHERE id = ?", vector.astype("<f2").tobytes(), each)
-
-    def _text_ids_for(self, texts: Sequence[str], embed: Embed) -> list[int]:
-        keys = {text: key_of(text) for text in texts}
-        ids = {text: self.database.value("SELECT id FROM texts WHERE key = ?", key) for text, key in keys.items()}
-        new = [text for text, text_id in ids.items() if text_id is None]
-        for text, vector in zip(new, embed(new) if new else [], strict=True):
-            insert = "INSERT INTO texts VALUES (NULL, ?, ?, ?) RETURNING id"
-            ids[text] = self.database.value(insert, keys[text], text, vector.astype("<f2").tobytes())
-            self.database.rows("INSERT INTO keywords (rowid, terms) VALUES (?, ?)", ids[text], indexed_form(text))
-        return [ids[text] for text in texts]
-
-    def _unlink(self, path: str) -> list[int]:
-        """Deletes a document and returns the ids of the texts that it used."""
-        ids: list[int] = self._ids(_TEXTS_OF, json.dumps([path])).tolist()
-        if self.database.rows("DELETE FROM documents WHERE path = ? RETURNING id", path):
-            self.database.set(untidy=1)
-        self.database.set(revision=self.database.get("revision") + 1)
-        return ids
-
-    def _drop_unused(self, ids: Iterable[int]) -> None:
-        unused = (
-            "DELETE FROM texts WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM passages WHERE text = ?1) RETURNING text"
-        )
-        forget = "INSERT INTO keywords (keywords, rowid, terms) VALUES ('delete', ?, ?)"
-        for text_id in ids:
-            if (text := self.database.value(unused, text_id)) is not None:
-                self.database.rows(forget, text_id, indexed_form(text))
+    def upgrade(self) -> None:
+        """Brings an index of format 1 to this one, wholly or not at all."""
+        if self.database.format > 1:
+            return
+        with self.database.transaction(write=True) as connection:
+            connection.execute("ALTER TABLE documents ADD COLUMN reader INTEGER NOT NULL DEFAULT 1")
+            connection.execute("ALTER TABLE documents ADD COLUMN volume TEXT")
+            for text_id, text in connection.execute("SELECT id, text FROM texts"):
+                if not text.isascii() and (old := indexed_form(text, 1)) != (new := indexed_form(text)):
+                    connection.execute(_DELETE_TERMS, (text_id, old))
+                    connection.execute(ADD_TERMS, (text_id, new))
+            connection.execute("PRAGMA user_version = 2")
 
 
 def key_of(text: str) -> bytes:
     return hashlib.sha256(text.encode()).digest()[:16]
-
-
-def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
-
-
-def _columns(passage: Passage) -> tuple[object, ...]:
-    quote = None if passage.quote == passage.text else passage.quote
-    cells = json.dumps(passage.cells, ensure_ascii=False) if passage.cells else None
-    return quote, passage.start, passage.page, passage.place, passage.title, passage.heading, passage.section, cells
 
 
 def _passage(row: Any) -> Passage:

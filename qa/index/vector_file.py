@@ -53,7 +53,7 @@ class VectorFile:
 
 
 def find(folder: Path) -> list[VectorFile]:
-    names = filter(None, (_NAME.fullmatch(file.name) for file in folder.iterdir()))
+    names = filter(None, (_NAME.fullmatch(file.name) for file in folder.glob("vectors-*")))
     return [VectorFile(folder / name[0], name[1], int(name[2]), int(name[3], 16)) for name in names]
 
 
@@ -74,7 +74,7 @@ def write(folder: Path, index: Any, embedding: str, last: int) -> None:
             with draft.open("wb") as file:
                 faiss.write_index(index, faiss.PyCallbackIOWriter(take))  # type: ignore[attr-defined]
             target = draft.replace(folder / f"vectors-{embedding}-{last}-{checksum:08x}.faiss")
-    for old in folder.iterdir():
+    for old in folder.glob("vectors-*"):
         if OWN_FILE.fullmatch(old.name) and old != target:
             with suppress(OSError):
                 old.unlink()

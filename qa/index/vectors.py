@@ -29,7 +29,7 @@ class Vectors:
     def __init__(self, folder: Path, store: Store) -> None:
         self._folder, self._store = folder, store
         self._lock = threading.Lock()
-        self._embedding = ""
+        self._lineage: object = None
         self._seen: VectorFile | None = None
         self._older: Any = None
         self._newer: Any = None
@@ -40,7 +40,7 @@ class Vectors:
         """The ids of the nearest texts, nearest first. `among` is in rising order."""
         with self._store.database.transaction():
             if among is not None and len(among) <= _READ_DIRECTLY:
-                (known, stored), asked = self._few, (self._store.database.get("embedding"), among.tobytes())
+                (known, stored), asked = self._few, (self._store.state(), among.tobytes())
                 if known != asked:
                     self._few = asked, (stored := [self._store.vectors(among.tolist())])
                 return _nearest(vector, stored, count)
@@ -79,15 +79,20 @@ class Vectors:
         return max(usable, key=lambda each: each.last, default=None)
 
     def _catch_up(self) -> None:
-        embedding, file = self._store.database.get("embedding"), self._file()
-        opened = file.mapped() if file and file != self._seen else None
+        file, follows = self._file(), self._lineage == self._lineage_now()
+        opened = file.mapped() if file and (file != self._seen or not follows) else None
         if file and opened:
             self._older, self._newer, self._last = opened, None, file.last
-        elif embedding != self._embedding:
+        elif not follows:
             self._older, self._newer, self._last = self._write(None), None, self._store.last_text_id()
-        self._embedding, self._seen = embedding, file
         if len(ids := self._store.text_ids_after(self._last)):
             self._newer, self._last = self._added(self._newer or self._empty(ids, clusters=0), ids), int(ids[-1])
+        self._lineage, self._seen = self._lineage_now(), file
+
+    def _lineage_now(self) -> object:
+        """Differs for a copy that has taken the index's place, and has given the same ids to other texts."""
+        last = self._store.database.rows("SELECT id, key FROM texts WHERE id <= ? ORDER BY id DESC LIMIT 1", self._last)
+        return self._store.database.get("embedding"), last
 
     def _write(self, old: VectorFile | None) -> Any:
         """Brings the old file's index up to date, or builds a new one if the collection has outgrown its kind."""

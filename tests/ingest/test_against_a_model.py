@@ -3,15 +3,14 @@
 import shutil
 import tempfile
 from pathlib import Path
-from types import SimpleNamespace
 
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
-from ingest import add_documents, preparing
-from ingest.formats import read
+from ingest import add_documents
 from qa import Index
+from tests.folders import read_in_this_process
 
 NAMES = st.sampled_from(["a.txt", "b.txt", "sub/a.txt", "sub/c.md"])
 WORDS = ["otter", "owl", "newt", "crab"]
@@ -72,5 +71,5 @@ class Collection(RuleBasedStateMachine):
 
 
 def test_the_index_follows_a_plain_model(embedder, monkeypatch):
-    monkeypatch.setattr(preparing, "IsolatedReader", lambda: SimpleNamespace(read=read, close=lambda: None))
+    read_in_this_process(monkeypatch)
     run_state_machine_as_test(Collection, settings=settings(max_examples=30, stateful_step_count=25))

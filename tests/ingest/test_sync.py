@@ -1,37 +1,12 @@
-import io
 import os
 import shutil
 import threading
 
 import pytest
 
-from ingest import add_documents, add_text, add_upload, changes
+from ingest import add_documents, add_text, changes
 from qa import Index, InputError
-
-
-@pytest.fixture
-def folder(tmp_path):
-    write(tmp_path / "docs", {"otter.txt": "Otters swim.", "birds/owl.md": "Owls hoot."})
-    return tmp_path / "docs"
-
-
-@pytest.fixture
-def index(tmp_path, folder, embedder):
-    add_documents(index := Index(tmp_path / "index"), folder)
-    embedder.embedded.clear()
-    return index
-
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
-
-
-def names(report):
-    """The outcomes that occurred, with bare file names."""
-    listed = {kind: [getattr(each, "document", each) for each in found] for kind, found in vars(report).items()}
-    return {kind: sorted(os.path.split(each)[1] for each in found) for kind, found in listed.items() if found}
+from tests.folders import names, upload, write
 
 
 def test_a_second_run_embeds_nothing(index, folder, embedder):
@@ -143,13 +118,10 @@ def test_a_watcher_wakes_after_a_change(folder):
 
 
 def test_an_upload_never_replaces_another_and_goes_with_its_document(index):
-    def upload(name, text):
-        return names(add_upload(index, name, io.BytesIO(text.encode())))
-
-    assert upload("../../a.txt", "One.") == {"added": ["a.txt"]}
-    assert upload("a.txt", "Two.") == {"added": ["a (2).txt"]}
-    assert upload("a.txt", "One.") == {"unchanged": ["a.txt"]}
+    assert names(upload(index, "../../a.txt", "One.")) == {"added": ["a.txt"]}
+    assert names(upload(index, "a.txt", "Two.")) == {"added": ["a (2).txt"]}
+    assert names(upload(index, "a.txt", "One.")) == {"unchanged": ["a.txt"]}
     index.remove(["a.txt", "otter.txt"])
     assert [each.name for each in index.uploads.iterdir()] == ["a (2).txt"]
     with pytest.raises(InputError, match="does not read"):
-        upload("a.exe", "x")
+        upload(index, "a.exe", "x")

@@ -5,14 +5,16 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
+from io import BytesIO
 
 import httpx
 import pytest
 
 import data
-from ingest import add_documents
-from qa import Answerer, Index
+from ingest import add_documents, add_upload
+from qa import Answerer, Index, InputError
 from tests.scripted import ScriptedDecoder, saying, scripted_model
+from ui.app import create_app
 from ui.server.service import QUEUE, BusyError, Service
 
 FOUNDED = {"question": "When was the cooperative founded?"}
@@ -67,12 +69,54 @@ def test_a_bad_request_is_told_its_cause(client, body, status, cause):
 
 
 def test_an_upload_is_searchable_until_it_is_removed(client):
-    assert client.post("/api/documents", files={"file": ("cat.txt", b"The ship's cat is Biscuit.")}).json()["added"]
+    (cat,) = client.post("/api/documents", files={"file": ("cat.txt", b"The ship's cat is Biscuit.")}).json()["added"]
     assert "Biscuit" in client.post("/api/search", json={"query": "ship's cat"}).json()[0]["text"]
-    assert client.delete("/api/documents", params={"document": "cat.txt"}).status_code == 200
+    assert client.delete("/api/documents", params={"document": cat}).status_code == 200
     assert len(client.get("/api/documents").json()) == 4
     refused = client.post("/api/documents", files={"file": ("a.exe", b"x")})
     assert (refused.status_code, len(refused.json()["failed"])) == (422, 1)
+
+
+def test_a_removal_takes_only_a_whole_name(client):
+    files = [("file", (name, name.encode())) for name in ("budget[1].txt", "budget1.txt")]
+    first, second = client.post("/api/documents", files=files).json()["added"]
+    folder = first.rpartition("/")[0]
+    asked = ["*", "budget1.txt", folder, f"{folder}/*", first, first, second]
+    statuses = [client.delete("/api/documents", params={"document": each}).status_code for each in asked]
+    assert statuses == [400, 400, 400, 400, 200, 400, 200]
+
+
+def test_an_empty_filter_matches_nothing_and_null_is_no_filter(client):
+    for only, finds in (([], False), (None, True)):
+        assert bool(client.post("/api/ask", json=FOUNDED | {"only": only}).json()["passages"]) == finds
+        assert bool(client.post("/api/search", json={"query": "founded", "only": only}).json()) == finds
+        assert bool(client.post("/api/check", json={"answer": SAID, "only": only}).json()["passages"]) == finds
+
+
+def test_the_server_says_that_its_index_has_gone_and_follows_a_backup_put_in_its_place(serve, index_of, tmp_path):
+    index = index_of(note="It was founded in 1066.")
+    client = client_for(serve(Service(Answerer(index, saying(SAID)))))
+    assert "1066" in client.post("/api/ask", json=FOUNDED).json()["passages"][0]["text"]
+    index.path.rename(tmp_path / "away")
+    for response in (
+        client.post("/api/ask", json=FOUNDED),
+        client.post("/api/documents", files={"file": ("a.txt", b"Hi")}),
+        client.delete("/api/documents", params={"document": "note"}),
+        client.get("/api/health"),
+    ):
+        assert (response.status_code, "moved or deleted" in response.json()["detail"]) == (409, True)
+    add_upload(other := Index(tmp_path / "other"), "a.pdf", BytesIO((data.HANDBOOK / "safety-manual.pdf").read_bytes()))
+    other.copy_to(index.path)
+    assert "1066" not in client.post("/api/ask", json=FOUNDED).text
+    (listed,) = (each["document"] for each in client.get("/api/documents").json())
+    assert client.get("/api/documents/page", params={"document": listed, "page": 1}).status_code == 200
+    assert client.delete("/api/documents", params={"document": listed}).json() == {"removed": [listed]}
+    assert (len(list(index.uploads.iterdir())), len(list(other.uploads.iterdir()))) == (0, 1)
+
+
+def test_an_empty_password_is_refused(answerer):
+    with pytest.raises(InputError, match="password is empty"):
+        create_app(Service(answerer), "")
 
 
 def test_the_docs_load_nothing_from_outside(client):

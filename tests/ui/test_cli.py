@@ -44,7 +44,9 @@ def test_documents_are_ingested_listed_shown_searched_and_removed(candor, tmp_pa
     assert candor("show", "otter.txt")[1] == "Otters swim.\n"
     assert candor("reindex")[0] == 0
     assert json.loads(candor("search", "swimming", "--json")[1])[0]["text"] == "Otters swim."
+    assert json.loads(candor("copy", tmp_path / "backup", "--json")[1]) == {"copy": str(tmp_path / "backup")}
     assert candor("remove", "otter.txt")[0] == 0
+    assert candor("show", "otter.txt", "--index", tmp_path / "backup")[1] == "Otters swim.\n"
     assert "is empty" in candor("search", "swimming")[2]
     assert (docs / "otter.txt").exists()
 
@@ -94,6 +96,8 @@ def test_a_batch_answers_in_order_and_a_bad_line_fails_alone(candor, sample, tmp
         (["show", "*"], 2, "matches 4 documents"),
         (["calibrate"], 1, "Too few labels"),
         (["serve", "--host", "0.0.0.0"], 2, "password"),
+        (["serve", "--password", ""], 2, "password is empty"),
+        (["copy", "."], 1, "exists already"),
     ],
 )
 def test_bad_input_gets_one_clear_message(candor, sample, arguments, code, cause):
@@ -101,6 +105,20 @@ def test_bad_input_gets_one_clear_message(candor, sample, arguments, code, cause
     assert (found, out, err.count("\n")) == (code, "", 1)
     assert cause in err
     assert not Path("no-such.index").exists()
+
+
+def test_an_empty_password_in_the_environment_is_refused(candor, monkeypatch):
+    monkeypatch.setenv("CANDOR_PASSWORD", "")
+    code, _, err = candor("serve")
+    assert (code, "password is empty" in err) == (2, True)
+
+
+@pytest.mark.parametrize("command", [["ask", *MODEL], ["check"]])
+def test_a_lines_empty_filter_matches_nothing(candor, sample, tmp_path, command):
+    rows = [{"question": NOTICE, "answer": "Eight weeks.", "only": only} for only in ([], None, "")]
+    out = candor(*command, "--batch", lines(tmp_path / "q.jsonl", *rows), "--json", "--only", "*.md")[1]
+    empty, absent, blank = map(json.loads, out.splitlines())
+    assert (empty["passages"], bool(absent["passages"]), "error" in blank) == ([], True, True)
 
 
 def test_checking_a_batch_needs_no_index(candor, tmp_path):

@@ -130,6 +130,14 @@ def test_markup_stays_text_on_the_page_and_in_exports(page, service, tmp_path):
     expect(page.locator("#documents")).to_contain_text(MARKUP)
 
 
+def test_the_page_says_that_its_index_has_gone(page, service, tmp_path):
+    expect(page.get_by_text("Add documents first")).to_be_visible()
+    service.index.path.rename(tmp_path / "away")
+    for tab, output in (("Documents", "#documents"), ("Ask", "#notice")):
+        open_tab(page, tab)
+        expect(page.locator(output)).to_contain_text("moved or deleted")
+
+
 def test_the_filters_are_off_at_temperature_0_and_bad_input_is_explained(page):
     top_k = page.get_by_label("number input for Top-k").first
     expect(top_k).to_be_disabled()

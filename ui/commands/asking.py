@@ -55,7 +55,7 @@ def _ask(arguments: Namespace) -> int:
             say(f"\n{answer.prompt or 'The generator did not run.'}", "dim")
 
     if rows:
-        asked = [Asked(row["question"], row.get("only") or arguments.only, **settings) for row in rows]
+        asked = [Asked(row["question"], _only(row, arguments), **settings) for row in rows]
         if arguments.ray is None:
             answers = ask_all(answerer, asked)
         else:
@@ -74,13 +74,18 @@ def _ask(arguments: Namespace) -> int:
     return 0
 
 
+def _only(row: Row, arguments: Namespace) -> Any:
+    """A line's own filter holds even if it is empty, and then matches nothing."""
+    return arguments.only if row.get("only") is None else row["only"]
+
+
 def _check(arguments: Namespace) -> int:
     shared = None if arguments.context is None else read_text(arguments.context)
 
     def work(row: Row) -> Check:
         context = shared if row.get("context") is None else row["context"]
         index = options.existing_index(arguments) if context is None else None
-        only = row.get("only") or arguments.only
+        only = _only(row, arguments)
         return check(row["answer"], context, question=row.get("question") or arguments.question, index=index, only=only)
 
     def attempt(row: Row) -> Check | InputError:

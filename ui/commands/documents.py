@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 import ingest
 from qa import Index, Retriever
@@ -39,6 +40,8 @@ def register(commands: Commands) -> None:
     parser.add_argument("documents", metavar="DOC", nargs="+")
     parser = add_command(commands, "show", _show, "print the text that was read from a document")
     parser.add_argument("document", metavar="DOC")
+    parser = add_command(commands, "copy", _copy, "copy the whole index, as a backup or a replica")
+    parser.add_argument("folder", metavar="FOLDER", help="a new folder")
     parser = add_command(commands, "reindex", _reindex, "embed the stored text again")
     parser.add_argument("--embedder", help="switch to this embedder")
     add_preset(parser)
@@ -103,6 +106,11 @@ def _show(arguments: Namespace) -> None:
     else:
         # Piped, the text is exact, so that offsets and quotes can be looked up in it.
         sys.stdout.write(text)
+
+
+def _copy(arguments: Namespace) -> None:
+    existing_index(arguments).copy_to(folder := Path(arguments.folder).expanduser().resolve())
+    say(to_json({"copy": str(folder)}) if arguments.json else f"Copied the index to {folder}.")
 
 
 def _reindex(arguments: Namespace) -> None:

@@ -26,7 +26,7 @@ def _serve(arguments: Namespace) -> None:
     from ui.app import create_app, listen, run
     from ui.server.service import Service
 
-    password = arguments.password or os.environ.get("CANDOR_PASSWORD") or None
+    password = os.environ.get("CANDOR_PASSWORD") if arguments.password is None else arguments.password
     with listen(arguments.host, arguments.port, password) as listener:
         in_cache = arguments.demo and "index" not in arguments
         folder = cache_folder() / "demo.index" if in_cache else options.index_folder(arguments)

@@ -17,7 +17,7 @@ from ui.server.service import Service
 
 _LONGEST_ANSWER = 600
 
-Shown = tuple[Answer, list[str]] | None
+Shown = tuple[Answer, list[str] | None] | None
 """The answer on the page, and the documents that it was limited to. It is kept only to branch from and to mark."""
 
 
@@ -55,21 +55,27 @@ class AskTab:
         self.output.submit(self._mark, shown, self.output, **QUIETLY)
         stop_button(stop, self.output, running)
 
-    def choices(self, chosen: Sequence[str] | None = None) -> dict[str, Any]:
+    def choices(self, chosen: Sequence[str] | None = None) -> Any:
         """The filter, brought up to date. A name that several documents share is shown with its folders."""
-        paths = [each.document for each in self._service.index.documents() if each.passages]
+        try:
+            paths = [each.document for each in self._service.documents() if each.passages]
+        except CandorError:
+            return gr.skip()  # `welcome` says what happened.
         names = Counter(PurePath(path).name for path in paths)
         listed = [(path if names[PurePath(path).name] > 1 else PurePath(path).name, path) for path in paths]
         return gr.update(choices=listed, value=[path for path in chosen or () if path in paths])
 
     def welcome(self) -> str:
-        if not self._service.index.store.is_empty():
-            return ""
+        try:
+            if not self._service.index.store.is_empty():
+                return ""
+        except CandorError as error:
+            return failure(error)
         how = "Run" if self._service.read_only else "Open the Documents tab and drop in some files, or run"
         return render("message.html", kind="", title="Add documents first", text=f"{how} `candor ingest FOLDER`.")
 
     async def _ask(self, question: str, only: list[str] | None, length: int, *sampling: Any) -> AsyncIterator[Any]:
-        async for update in self._answer(question, only or [], length, sampling, ()):
+        async for update in self._answer(question, only or None, length, sampling, ()):
             yield update
 
     async def _branch(self, picked: gr.EventData, shown: Shown, length: int, *sampling: Any) -> AsyncIterator[Any]:
@@ -82,7 +88,7 @@ class AskTab:
             yield update
 
     async def _answer(
-        self, question: str, only: list[str], length: int, sampling: Sequence[Any], opening: Sequence[int]
+        self, question: str, only: list[str] | None, length: int, sampling: Sequence[Any], opening: Sequence[int]
     ) -> AsyncIterator[tuple[str, Shown]]:
         def work() -> Iterator[Token | Answer]:
             return self._service.answerer.stream(

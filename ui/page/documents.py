@@ -1,5 +1,7 @@
 """The tab that adds, lists and removes documents."""
 
+from unicodedata import normalize
+
 import gradio as gr
 
 from ingest import language_advice
@@ -31,8 +33,11 @@ class DocumentsTab:
 
     def listing(self, name: str | None = None) -> str:
         """Documents that need attention come first."""
-        index = self._service.index
-        documents = [each for each in index.documents() if (name or "").casefold() in each.document.casefold()]
+        index, wanted = self._service.index, _folded(name or "")
+        try:
+            documents = [each for each in self._service.documents() if wanted in _folded(each.document)]
+        except CandorError as error:
+            return failure(error)
         return render(
             "documents.html",
             documents=sorted(documents, key=lambda each: each.state == "ready"),
@@ -47,8 +52,7 @@ class DocumentsTab:
         index, below = self._service.index, ""
         try:
             if pressed.action == "remove":
-                self._service.require_writable()
-                index.remove(pressed.document)
+                self._service.remove(pressed.document)
             else:
                 below = render(
                     "text.html", document=pressed.document, text=index.text(pressed.document), most=_MOST_SHOWN
@@ -56,3 +60,7 @@ class DocumentsTab:
         except CandorError as error:
             below = failure(error)
         return self.listing(name), below
+
+
+def _folded(name: str) -> str:
+    return normalize("NFC", name.casefold())

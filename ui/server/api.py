@@ -59,7 +59,7 @@ def api_routes(service: Service) -> APIRouter:
         model = service.answerer.models.generator
         return {
             "status": "ok",
-            "documents": index.store.count_documents(),
+            "documents": len(index.store.paths()),
             "model": model,
             "read_only": service.read_only,
         }
@@ -98,7 +98,7 @@ def api_routes(service: Service) -> APIRouter:
 
     @routes.get("/documents", response_model=list[Document])
     def documents() -> Response:
-        return json_response(index.documents())
+        return json_response(service.documents())
 
     @routes.post("/documents", response_model=Report)
     def upload(file: list[UploadFile]) -> Response:
@@ -116,8 +116,8 @@ def api_routes(service: Service) -> APIRouter:
 
     @routes.delete("/documents")
     def remove(document: str) -> dict[str, list[str]]:
-        service.require_writable()
-        return {"removed": index.remove(document)}
+        """`document` is its whole name, as it is listed."""
+        return {"removed": service.remove(document)}
 
     @routes.get("/documents/text")
     def text(document: str) -> dict[str, str]:
@@ -131,7 +131,7 @@ def api_routes(service: Service) -> APIRouter:
         known = index.store.document(document)
         if not (known and known.stamp is not None and known.passages and document.lower().endswith(".pdf")):
             raise InputError("That is not the path of a PDF in the index.")
-        return Response(render(Path(known.document), page, quote), media_type="image/png")
+        return Response(render(index.files.upload(document) or Path(document), page, quote), media_type="image/png")
 
     return routes
 

@@ -11,6 +11,8 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from qa import InputError
+
 UPLOAD_BYTES = 200_000_000
 BODY_BYTES = 2_000_000
 
@@ -34,10 +36,19 @@ def is_loopback(host: str) -> bool:
         return False
 
 
+def check_password(password: str | None) -> None:
+    """An empty one is most often a variable that a script did not set, and would let everyone in."""
+    if password is not None and not password.strip():
+        raise InputError(
+            "The password is empty. Give one or, for none, leave out --password and unset CANDOR_PASSWORD."
+        )
+
+
 class Guard:
     """Without a password, only a loopback Host is served, which stops a web page from reaching in by its own name."""
 
     def __init__(self, app: ASGIApp, password: str | None) -> None:
+        check_password(password)
         self._app, self._password = app, password
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from typing import Any, TypeVar
 
-from qa import Answerer, CandorError
+from qa import Answerer, CandorError, Document, InputError
+from qa.text import storable
 
 QUEUE = 16
 """The most callers that may wait for the models."""
@@ -38,6 +39,19 @@ class Service:
         if self.read_only:
             raise ReadOnlyError("This server is read-only: it takes no uploads, removals or marks.")
 
+    def documents(self) -> list[Document]:
+        # The folder may have been replaced, by a copy that nothing has opened yet.
+        self.index.recover()
+        return self.index.documents()
+
+    def remove(self, document: str) -> list[str]:
+        """Takes only a document's whole name, so that a request which is repeated can remove no other."""
+        self.require_writable()
+        with self.index.writing() as store:
+            if storable(document) != document or not store.document(document):
+                raise InputError(f"No document is named {document!r}. Give its whole name, as it is listed.")
+            return self.index.remove(document)
+
     async def stream(self, work: Callable[[], Iterable[Item]]) -> AsyncGenerator[Item]:
         """Runs `work` when its turn comes. Once the caller stops listening, the work stops at its next item."""
         if not self._places.acquire(blocking=False):
@@ -46,6 +60,7 @@ class Service:
         items: asyncio.Queue[Item] = asyncio.Queue()
 
         def produce() -> None:
+            self.index.recover()
             for item in work():
                 if left.is_set():
                     return

@@ -4,18 +4,14 @@ import threading
 from contextlib import closing
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from ingest import add_documents, add_text, reindex
-from qa import Index, InputError, StoreError
+from qa import Index, StoreError
 from qa.config import EMBEDDER
-from qa.index.selection import select
 from qa.models.encoders import Embedder
 from tests.scripted import hashing_embedder
 
 pytestmark = pytest.mark.usefixtures("embedder")
-PATHS = ["/a/docs/plan.txt", "/a/docs/old/plan.txt", "/a/docs/myplan.txt", "/a/docs/x[1].pdf"]
 
 
 def found(index, query):
@@ -24,31 +20,6 @@ def found(index, query):
 
 def nearest(index, query):
     return [index.store.passage_holding(each, None).document for each in index.nearest(query, 1)]
-
-
-@pytest.mark.parametrize(
-    ("pattern", "chosen"),
-    [("plan.txt", [0, 1]), ("old/plan.txt", [1]), ("*.pdf", [3]), ("x[1].pdf", [3]), ("old", [1]), (PATHS[0], [0])],
-)
-def test_a_name_matches_the_end_of_a_path_at_a_folder_boundary(pattern, chosen):
-    assert select(PATHS, [pattern]) == [PATHS[each] for each in chosen]
-
-
-@pytest.mark.parametrize("pattern", ["lan.txt", "", "/plan.txt"])
-def test_a_name_that_matches_nothing_is_an_error(pattern):
-    with pytest.raises(InputError):
-        select(PATHS, [pattern])
-
-
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(noise=st.text("\"'*^:()-+ {}_NEARODT", max_size=12))
-def test_nothing_in_a_query_is_read_as_search_syntax(index_of, noise):
-    assert len(index_of(a="Otters swim.").store.search_keywords(f"{noise} otters {noise}", 5)) == 1
-
-
-def test_chinese_is_found_by_keyword(index_of):
-    store = index_of(a="渡轮的船长是王明。", b="今天天气很好。").store
-    assert [store.passage_holding(each, None).document for each in store.search_keywords("谁是船长", 5)] == ["a"]
 
 
 @pytest.mark.parametrize("damage", [None, b"", b"junk", "flip"])

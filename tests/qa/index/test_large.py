@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ingest import add_text
+from ingest.storing import put
 from qa import Document, Index, Passage, StoreError
 from qa.index import keywords, vectors
 
@@ -22,7 +23,7 @@ def fill(index, names, random_numbers):
 
     with index.writing() as store:
         for name in names:
-            store.put(Document(name), "", [Passage(name, f"{name} {n}", "") for n in range(100)], embed)
+            put(store, Document(name), "", [Passage(name, f"{name} {n}", "") for n in range(100)], embed)
 
 
 def recall(index, paths=None):
@@ -82,7 +83,7 @@ def wordy(tmp_path_factory):
     index, chance = Index(tmp_path_factory.mktemp("wordy")), random.Random(0)
     texts = [" ".join(chance.choices(WORDS, [1 / (n + 1) for n in range(300)], k=12)) for _ in range(1500)]
     with index.writing() as store:
-        store.put(Document("a"), "", [Passage("a", text, "") for text in texts], lambda some: np.ones((len(some), 4)))
+        put(store, Document("a"), "", [Passage("a", text, "") for text in texts], lambda some: np.ones((len(some), 4)))
     return index
 
 

@@ -15,7 +15,8 @@ function send(file, bar, state) {
       const problem = report.detail ?? [...report.failed, ...report.skipped][0]?.reason;
       const kept = report.added?.[0]?.split(/[\\/]/).pop();
       const outcome = !kept ? "Already in the index" : kept === file.name ? "Added" : `Added as ${kept}`;
-      state.textContent = problem ? `✗ Not added: ${problem}` : `✓ ${outcome}`;
+      const read = kept || report.updated?.length || report.unchanged?.length;
+      state.textContent = read ? `✓ ${outcome}${problem ? `, but ${problem}` : ""}` : `✗ Not added: ${problem}`;
       bar.remove();
       trigger("upload");
       resolve();

@@ -1,0 +1,84 @@
+"""Removes the documents whose files were deleted or moved, and no others."""
+
+import os
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from ingest.report import Problem, Report
+from ingest.scan import Scan
+from ingest.storing import update
+from ingest.volumes import Volumes
+from qa.index.index import Index
+from qa.index.records import Document
+
+
+def remove_departed(index: Index, found: Scan, report: Report) -> None:
+    """Call it when the files that were found are stored, so that a moved one has first taken over its text."""
+    uploads, volumes = [str(index.uploads)], Volumes()
+    with index.store.database.transaction(write=True):
+        files = [each for each in index.store.documents("stamp NOT NULL") if not _folder_of(each.document, uploads)]
+        seen = [each for each in files if each.document in found.files]
+        unseen = [each for each in files if each.document not in found.files]
+        moved = _moved(seen, unseen, found, volumes, report)
+        gone = moved.union(_deleted([each for each in unseen if each.document not in moved], found, volumes, report))
+        for document in _left_behind([each for each in unseen if each.document not in gone], moved, volumes):
+            if not document.passages:
+                gone.add(document.document)
+            elif document.state != "stale":
+                reason = "its folder is gone, and its content is not among the files that were moved from there"
+                update(index.store, replace(document, state="stale", reason=reason))
+                report.skipped.append(Problem(document.document, f"{reason}; `candor remove` drops its stale text"))
+        for path in sorted(gone):
+            index.store.remove(path)
+            report.removed.append(path)
+
+
+def _moved(seen: list[Document], unseen: list[Document], found: Scan, volumes: Volumes, report: Report) -> set[str]:
+    """The documents whose file is gone, and whose content was found at another path."""
+    held, added = {each.document: _content(each) for each in seen if each.state == "ready"}, set(report.added)
+    present, new = set(held.values()), {content for path, content in held.items() if path in added}
+    moved = set()
+    for document in (each for each in unseen if each.passages and _content(each) in present):
+        where = volumes.whereabouts(document)
+        # A drive may come back at another mount point. One that is only away must not lose what has a copy here.
+        remounted = _content(document) in new and not _folder_of(document.document, [*found.folders, *found.empty])
+        if where == "gone" or (where == "unmounted" and remounted):
+            moved.add(document.document)
+    return moved
+
+
+def _content(document: Document) -> str:
+    """A file that is too large to be hashed is known by its size and the time that it was written."""
+    stamp = document.digest.removeprefix(document.document)
+    return document.digest if stamp == document.digest else stamp.rpartition(" ")[0]
+
+
+def _deleted(unseen: list[Document], found: Scan, volumes: Volumes, report: Report) -> list[str]:
+    """Of the folders that were scanned. An empty one may be an unplugged drive, so it loses none."""
+    deleted, in_empty, unmounted = [], Counter[str](), Counter[str]()
+    for document in unseen:
+        if folder := _folder_of(document.document, found.empty):
+            in_empty[folder] += 1
+        elif _folder_of(document.document, found.folders):
+            if (where := volumes.whereabouts(document)) == "gone":
+                deleted.append(document.document)
+            elif where == "unmounted":
+                unmounted[(document.volume or "").partition(" ")[2] or str(Path(document.document).parent)] += 1
+    for cause, counts in (("the folder is empty", in_empty), ("it seems not to be mounted", unmounted)):
+        for folder, kept in counts.items():
+            reason = f"{cause}, so nothing was removed; `candor remove` drops its {kept} document(s)"
+            report.failed.append(Problem(folder, reason))
+    report.skipped.extend(Problem(each, "the folder holds no files") for each in found.empty if each not in in_empty)
+    return deleted
+
+
+def _left_behind(rest: list[Document], moved: set[str], volumes: Volumes) -> list[Document]:
+    """The documents whose own content did not turn up, of the folders that went with the moved files."""
+    folders = {str(folder) for path in moved for folder in Path(path).parents}
+    vanished = [each for each in folders if not os.path.lexists(each)]
+    return [each for each in rest if _folder_of(each.document, vanished) and volumes.whereabouts(each) == "gone"]
+
+
+def _folder_of(path: str, folders: list[str]) -> str | None:
+    return next((each for each in folders if path.startswith(each.rstrip(os.sep) + os.sep)), None)
