@@ -17,7 +17,7 @@ _BETTER = 3.0
 
 def abstention(answer: Answer, found: Retrieved, context: Context, retriever: Retriever) -> Answer:
     cause: Cause = "low_confidence" if answer.signals else "nothing_near"
-    if found.scope is not None and not context.is_overview:
+    if found.scope and not context.is_overview:
         inside = max((each.score for each in found.passages), default=-11.0)
         best = retriever.retrieve(found.question, None, 8).passages[0]
         if best.document not in found.scope and best.score > max(inside + _BETTER, 0):

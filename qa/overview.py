@@ -45,7 +45,8 @@ def named_in(question: str, scope: Sequence[str] | None, index: Index) -> list[s
         endings = ("/".join(parts[start:]) for start in range(len(parts)))
         return next((len(each) for each in endings if re.search(rf"(?<![\w-]){re.escape(each)}\b", asked)), 0)
 
-    files = (path for path in scope or index.store.paths() if Path(path).suffix and Path(path).name.casefold() in asked)
+    paths = index.store.paths() if scope is None else scope
+    files = (path for path in paths if Path(path).suffix and Path(path).name.casefold() in asked)
     lengths = {path: named_length(path) for path in files}
     return [path for path, length in lengths.items() if 0 < length == max(lengths.values())]
 

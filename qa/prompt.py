@@ -7,8 +7,7 @@ from functools import partial
 from qa.config import MULTILINGUAL, Preset
 from qa.context import as_text
 from qa.errors import InputError
-from qa.generation.backend import Backend
-from qa.generation.prompts import Message, Prompt
+from qa.generation.backend import Backend, Message, Prompt
 from qa.sentences import Sentence
 
 Template = Callable[[str, str], list[Message]]

@@ -1,6 +1,7 @@
 """The limits on a question."""
 
 import re
+import unicodedata
 
 from qa.errors import InputError
 from qa.text import storable
@@ -17,4 +18,4 @@ def checked(text: str, what: str = "question") -> str:
         raise InputError(f"The {what} has {len(text):,} characters; the limit is {LONGEST:,}.")
     if not re.search(r"[^\s\u200b\ufeff]", text):
         raise InputError(f"The {what} is empty. Type what you want to know.")
-    return " ".join(storable(text).split())
+    return " ".join(unicodedata.normalize("NFC", storable(text)).split())

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Literal
 
 import numpy as np
@@ -11,8 +12,8 @@ from numpy.typing import NDArray
 
 from qa.config import GENERATOR, Width
 from qa.context import Context
-from qa.generation.backend import Backend
-from qa.generation.prompts import Prompt
+from qa.generation.backend import Backend, Prompt
+from qa.generation.local import LocalModel
 from qa.generation.sampling import Sampling
 from qa.logistic import Logistic
 from qa.models.encoders import Reader, Reranker
@@ -77,49 +78,56 @@ def quote(
     whole = all(len(_with_rest(each, context.nearby)) == 1 for each in around)
     if reading and whole and (chance >= SURE or evidence != "wide"):
         quotes = replace(unquoted, route="reader", sentences=around)
-        if evidence != "wide" or model.server:
+        if evidence != "wide" or not isinstance(model, LocalModel):
             return quotes
         quotes = read_out(quotes, context.question, model, chats)
         if max(quotes.none or 0, quotes.missing or 0) < _OBJECTS:
             return quotes
     if evidence != "wide":
         return replace(unquoted, route="reranker", sentences=_by_relevance(context))
-    return (
-        _by_number(unquoted, context, model, chats) if model.server else _by_generator(unquoted, context, model, chats)
-    )
+    if isinstance(model, LocalModel):
+        return _by_generator(unquoted, context, model, chats)
+    return _by_number(unquoted, context, model, chats)
 
 
-def read_out(quotes: Quotes, question: str, model: Backend, chats: Chats) -> Quotes:
-    """Has a local generator read quotes that another model chose, as if it had chosen them."""
-    prompt, kept = build_prompt(chats.ever_shorter(Chats.own), quotes.sentences, question, model, _ROOM)
+def read_out(quotes: Quotes, question: str, model: LocalModel, chats: Chats) -> Quotes:
+    """Has the generator read quotes that another model chose, as if it had chosen them."""
+    asked, kept = build_prompt(chats.ever_shorter(Chats.own), quotes.sentences, question, model, _ROOM)
     said = quotes.reading.text if quotes.reading and quotes.route == "reader" else kept[0].line
-    asked, prompt = prompt, model.extend(prompt, QUOTE) or prompt
     options = list(dict.fromkeys(_option(each) for each in (NONE, said, *(each.line for each in kept))))
+    prompt = model.extend(asked, QUOTE) or asked
     quotes = replace(quotes, none=model.choose(prompt, options, depth=1).chances[0], state=_state(asked, model))
-    prompt = model.extend(prompt, _option(said)) or prompt
-    return _ready_to_write(quotes, prompt, _next_step(prompt, model), model)
+    return _ready_to_write(quotes, model.extend(prompt, _option(said)) or prompt, model)
 
 
-def _by_generator(quotes: Quotes, context: Context, model: Backend, chats: Chats) -> Quotes:
-    prompt, kept = build_prompt(chats.ever_shorter(Chats.own), context.sentences, context.question, model, _ROOM)
-    starts = _starts(kept)
-    asked, prompt = prompt, model.extend(prompt, QUOTE) or prompt
+def _by_generator(quotes: Quotes, context: Context, model: LocalModel, chats: Chats) -> Quotes:
+    asked, kept = build_prompt(chats.ever_shorter(Chats.own), context.sentences, context.question, model, _ROOM)
+    starts, prompt = _starts(kept), model.extend(asked, QUOTE) or asked
     options = [*starts, _option(NONE)]
     weights = [math.exp(_LEANING * context.relevance.get(each, 0)) for each, _ in starts.values()]
     choice = model.choose(prompt, options[: len(starts) + (not context.is_overview)], weights=[*weights, 1])
     quotes = replace(quotes, prompt=prompt, none=sum(choice.chances[len(starts) :]), state=_state(asked, model))
-    if choice.index == len(starts):
+    if choice.taken == len(starts):
         return quotes
-    taken, (sentence, said) = [], starts[options[choice.index]]
+    taken, (sentence, said) = [], starts[options[choice.taken]]
     while True:
         taken.append(sentence)
         prompt = model.extend(prompt, _option(said)) or prompt
-        step, further = _next_step(prompt, model), model.extend(prompt, QUOTE)
-        if further and len(taken) < MOST_QUOTES and step[QUOTE] > _GOES_ON:
-            sentence, said = starts[options[model.choose(further, list(starts), weights=weights).index]]
+        further, step = model.extend(prompt, QUOTE), None
+        if further and (item := _next_item(taken, kept)):
+            sentence, said = item, item.line
+        elif (step := _next_step(prompt, model))[QUOTE] > _GOES_ON and further and len(taken) < MOST_QUOTES:
+            sentence, said = starts[options[model.choose(further, list(starts), weights=weights).taken]]
         if not further or sentence in taken:
-            return _ready_to_write(replace(quotes, sentences=tuple(taken)), prompt, step, model)
+            return _ready_to_write(replace(quotes, sentences=tuple(taken)), prompt, model, step)
         prompt = further
+
+
+def _next_item(taken: Sequence[Sentence], sentences: Sequence[Sentence]) -> Sentence | None:
+    """A list that is being quoted from its top is quoted to its end. The model tends to stop an item short."""
+    items = [each for each in _with_rest(taken[-1], sentences) if each.kind == "item"]
+    done = list(takewhile(lambda each: each in taken, items))
+    return items[len(done)] if 1 < len(done) < len(items) else None
 
 
 def _starts(sentences: Sequence[Sentence]) -> dict[str, tuple[Sentence, str]]:
@@ -135,17 +143,18 @@ def _starts(sentences: Sequence[Sentence]) -> dict[str, tuple[Sentence, str]]:
     return starts
 
 
-def _state(prompt: Prompt, model: Backend) -> NDArray[np.float32] | None:
+def _state(prompt: Prompt, model: LocalModel) -> NDArray[np.float32] | None:
     return model.state(prompt) if model.name == GENERATOR else None
 
 
-def _next_step(prompt: Prompt, model: Backend) -> dict[str, float]:
+def _next_step(prompt: Prompt, model: LocalModel) -> dict[str, float]:
     """The chance of each way for a reply to go on after a quote."""
     steps = [QUOTE, MISSING, ANSWER]
     return dict(zip(steps, model.choose(prompt, steps, depth=1).chances, strict=True))
 
 
-def _ready_to_write(quotes: Quotes, prompt: Prompt, step: dict[str, float], model: Backend) -> Quotes:
+def _ready_to_write(quotes: Quotes, prompt: Prompt, model: LocalModel, step: dict[str, float] | None = None) -> Quotes:
+    missing = (step or _next_step(prompt, model))[MISSING]
     prompt = model.extend(prompt, ANSWER) or prompt
     fact, explanation, verdict, case = model.choose(prompt, [FACT, EXPLANATION, VERDICT, CASE], depth=1).chances
     # The model underrates the last two forms, and a yes or no for the asker's own case most of all.
@@ -153,7 +162,7 @@ def _ready_to_write(quotes: Quotes, prompt: Prompt, step: dict[str, float], mode
         form = CASE
     else:
         form = VERDICT if verdict > _TAKEN_FROM else FACT if fact > explanation else EXPLANATION
-    return replace(quotes, prompt=model.extend(prompt, form) or prompt, missing=step[MISSING], concludes=verdict + case)
+    return replace(quotes, prompt=model.extend(prompt, form) or prompt, missing=missing, concludes=verdict + case)
 
 
 def _by_number(quotes: Quotes, context: Context, model: Backend, chats: Chats) -> Quotes:

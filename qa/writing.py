@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from qa.context import as_text
 from qa.generation.backend import Backend, Writing
+from qa.generation.local import LocalModel
 from qa.generation.sampling import Sampling
 from qa.generation.tokens import Finish, Token
 from qa.prompt import Chats, Template, build_prompt
@@ -61,7 +62,7 @@ def write(
     quoted = request.as_it_stands and request.sampling.is_greedy and not request.opening
     limit = request.max_tokens or MAX_TOKENS + len(request.opening)
     continues = not (request.template or model.server or quoted)
-    if continues and not quotes.prompt:
+    if continues and not quotes.prompt and isinstance(model, LocalModel):
         quotes = read_out(quotes, question, model, request.chats)
     if not (continues and (prompt := quotes.prompt)):
         templates = [request.template] if request.template else request.chats.ever_shorter(Chats.writing)

@@ -2,13 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
-
-import numpy as np
-from numpy.typing import NDArray
+from dataclasses import dataclass, field
 
 from qa.errors import InputError
-from qa.generation.prompts import Message, Prompt
 from qa.generation.sampling import Sampling
 from qa.generation.server import Server
 from qa.generation.tokens import ComparedWord, Finish, Generation, NextToken, Token
@@ -21,13 +17,17 @@ LONGEST_PROMPT = 100_000
 
 Writing = Generator[Token, None, Finish]
 """Yields tokens, and returns why they ended."""
+Message = tuple[str, str]
+"""A role ("system", "user" or "assistant") and what it says."""
 
 
 @dataclass(frozen=True)
-class Choice:
-    index: int
-    chances: tuple[float, ...]
-    """For each option, the chance of the way to it, as far as the decoding went that way."""
+class Prompt:
+    messages: tuple[Message, ...]
+    text: str
+    """For a person to read."""
+    ids: list[int] = field(default_factory=list)
+    """The tokens of a model in this process. A server makes its own."""
 
 
 class Backend(ABC):
@@ -58,23 +58,6 @@ class Backend(ABC):
     def require(self, sampling: Sampling, opening: Sequence[int] = ()) -> None:
         """Raises if the model cannot write as asked."""
         return
-
-    @abstractmethod
-    def extend(self, prompt: Prompt, text: str) -> Prompt | None:
-        """The prompt with more of its reply written, or None if that leaves too little room. Not on a server."""
-
-    @abstractmethod
-    def choose(
-        self, prompt: Prompt, options: Sequence[str], depth: int | None = None, weights: Sequence[float] = ()
-    ) -> Choice:
-        """Decodes greedily, held to the options, through at most `depth` places where they part. Not on a server.
-
-        `weights` count beside the model's chances in choosing an option, and not in the chances that are returned.
-        """
-
-    def state(self, prompt: Prompt) -> NDArray[np.float32] | None:
-        """The model's inner state once it has read the prompt, by layer, where that can be had."""
-        return None
 
     @abstractmethod
     def write(

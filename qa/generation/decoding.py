@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator, Sequence
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,12 @@ Step = tuple[int, NDArray[np.float64]]
 
 _SCORED_AT_ONCE = 64
 _READ_AT_ONCE = 512
+
+
+class Choice(NamedTuple):
+    chances: list[float]
+    """For each option, the chance of the way to it, as far as the decoding went that way."""
+    taken: int
 
 
 class CachedDecoder:
@@ -80,7 +87,7 @@ def walk(
     options: Sequence[Sequence[int]],
     depth: int | None,
     weights: Sequence[float] = (),
-) -> tuple[list[float], int]:
+) -> Choice:
     """The chance of each option, and the one that greedy decoding reaches. The model runs only where they part."""
     chances, left, forks = [1.0] * len(options), list(range(len(options))), 0
     for place in count():
@@ -95,7 +102,7 @@ def walk(
             likeliest = max(left, key=lambda each: chances[each] * (weights[each] if weights else 1))
             best, forks = options[likeliest][place], forks + 1
             left = [each for each in left if options[each][place] == best]
-    return chances, min(left, key=lambda each: len(options[each]))
+    return Choice(chances, min(left, key=lambda each: len(options[each])))
 
 
 def decode(

@@ -13,9 +13,8 @@ from tokenizers import Tokenizer
 from tokenizers.decoders import DecodeStream
 
 from qa.errors import InputError
-from qa.generation.backend import ALTERNATIVES, Backend, Choice, Writing, checked
-from qa.generation.decoding import CachedDecoder, Step, decode, follow, walk
-from qa.generation.prompts import Message, Prompt
+from qa.generation.backend import ALTERNATIVES, Backend, Message, Prompt, Writing, checked
+from qa.generation.decoding import CachedDecoder, Choice, Step, decode, follow, walk
 from qa.generation.sampling import Sampling, likeliest
 from qa.generation.tokens import Alternative, ComparedWord, Generation, NextToken, Token
 from qa.generation.vocabulary import Vocabulary
@@ -153,6 +152,7 @@ class LocalModel(Backend):
         return "length" if limit < len(ids) else "stop"
 
     def extend(self, prompt: Prompt, text: str) -> Prompt | None:
+        """The prompt with more of its reply written, or None if that leaves too little room."""
         ids = prompt.ids + self.vocabulary.encode(text)
         fits = len(ids) + min(_LEFT_TO_WRITE, self.window // 8) <= self.window
         return Prompt(prompt.messages, prompt.text + text, ids) if fits else None
@@ -160,10 +160,14 @@ class LocalModel(Backend):
     def choose(
         self, prompt: Prompt, options: Sequence[str], depth: int | None = None, weights: Sequence[float] = ()
     ) -> Choice:
-        chances, index = walk(self._decoder, prompt.ids, list(map(self.vocabulary.encode, options)), depth, weights)
-        return Choice(index, tuple(chances))
+        """Decodes greedily, held to the options, through at most `depth` places where they part.
+
+        `weights` count beside the model's chances in choosing an option, and not in the chances that are returned.
+        """
+        return walk(self._decoder, prompt.ids, list(map(self.vocabulary.encode, options)), depth, weights)
 
     def state(self, prompt: Prompt) -> NDArray[np.float32] | None:
+        """The model's inner state once it has read the prompt, by layer, where that can be had."""
         return self._decoder.values(prompt.ids)
 
     def _tokens(self, prompt: Sequence[int], steps: Iterable[Step]) -> Iterator[Token]:

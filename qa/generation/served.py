@@ -7,9 +7,8 @@ from pathlib import PurePath
 from typing import Any, NoReturn
 
 from qa.errors import InputError, ModelError
-from qa.generation.backend import ALTERNATIVES, MOST_LISTED, Backend, Choice, Writing
+from qa.generation.backend import ALTERNATIVES, MOST_LISTED, Backend, Message, Prompt, Writing
 from qa.generation.connection import Connection, RefusedError
-from qa.generation.prompts import Message, Prompt
 from qa.generation.replies import read_reply
 from qa.generation.sampling import Sampling
 from qa.generation.server import Server
@@ -71,14 +70,6 @@ class ServedModel(Backend):
         words = _WORD.findall(text)
         yield from (Token(word, None, (), None) for word in words[:max_tokens])
         return "length" if max_tokens and max_tokens < len(words) else "stop"
-
-    def extend(self, prompt: Prompt, text: str) -> Prompt | None:
-        self._refuse("continue a reply that is begun for it")
-
-    def choose(
-        self, prompt: Prompt, options: Sequence[str], depth: int | None = None, weights: Sequence[float] = ()
-    ) -> Choice:
-        self._refuse("be held to a choice of texts")
 
     def generate(self, prompt: str, sampling: Sampling, max_tokens: int, raw: bool) -> Writing:
         self.require(sampling)

@@ -11,7 +11,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from tokenizers import Tokenizer
 
 from qa.errors import ModelError
-from qa.generation.prompts import Message
+from qa.generation.backend import Message
 from qa.models.card import Card
 
 _PLAIN_TEMPLATE = "{% for message in messages %}{{ message.content }}\n{{ '\n' if message.role != 'user' }}{% endfor %}"

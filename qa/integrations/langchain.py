@@ -13,7 +13,7 @@ from langchain_core.runnables.config import run_in_executor
 
 from qa.answer import Answer
 from qa.errors import InputError
-from qa.generation.prompts import Message
+from qa.generation.backend import Message
 from qa.index.index import Only
 from qa.prompt import Template
 from qa.retrieval import Retriever

@@ -1,6 +1,5 @@
 """Finds a model's files: in a folder, in Hugging Face's cache, or by downloading them."""
 
-import io
 import json
 import logging
 from collections.abc import Iterable, Iterator
@@ -15,12 +14,15 @@ log = logging.getLogger(__name__)
 # Weights come as safetensors alone: the older format is a pickle, which can run code.
 _WANTED = ["*.json", "*.txt", "*.model", "*.jinja", "model*.safetensors", "*/model.safetensors"]
 _UNWANTED = ["onnx/*", "openvino/*", "runs/*", "original/*"]
+_SERVE = "Serve it with llama-server, and name that with --server."
 
 
-def download_sizes(names: Iterable[str]) -> dict[str, int]:
-    """The bytes that each of these models still needs, if any."""
+def announce(names: Iterable[str]) -> None:
+    """Says how much these models still have to download, if anything."""
     missing = (name for name in dict.fromkeys(names) if not _on_disk(name))
-    return {name: sum(file.file_size or 0 for file in _listing(name) if file.will_download) for name in missing}
+    if sizes := {name: sum(e.file_size or 0 for e in _listing(name) if e.will_download) / 1e6 for name in missing}:
+        listed = ", ".join(f"{name} ({size:,.0f} MB)" for name, size in sizes.items())
+        log.warning("Downloading %s MB from huggingface.co, once: %s.", f"{sum(sizes.values()):,.0f}", listed)
 
 
 def weights_size(name: str) -> int:
@@ -30,19 +32,17 @@ def weights_size(name: str) -> int:
     return sum(file.file_size or 0 for file in _listing(name) if file.filename.endswith(".safetensors"))
 
 
-def _listing(name: str) -> list[Any]:
+def _listing(name: str) -> Any:
+    from huggingface_hub import utils
+
+    with _explained(name), utils.disable_progress_bars():
+        return _snapshot(name, dry_run=True)
+
+
+def _snapshot(name: str, **options: Any) -> Any:
     import huggingface_hub
 
-    with _explained(name):
-        return huggingface_hub.snapshot_download(
-            name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, dry_run=True, tqdm_class=_silent()
-        )
-
-
-def announce(sizes: dict[str, int]) -> None:
-    if sizes:
-        listed = ", ".join(f"{name} ({size / 1e6:,.0f} MB)" for name, size in sizes.items())
-        log.warning("Downloading %s MB from huggingface.co, once: %s.", f"{sum(sizes.values()) / 1e6:,.0f}", listed)
+    return huggingface_hub.snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, **options)
 
 
 def configuration(name: str) -> dict[str, Any]:
@@ -62,47 +62,27 @@ def configuration(name: str) -> dict[str, Any]:
 
 def fetch(name: str) -> Path:
     """The folder that holds the model's files. The network is used only if some are missing."""
-    import huggingface_hub
-
     if folder := _on_disk(name):
         return folder
     with _explained(name):
-        folder = Path(huggingface_hub.snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED))
+        folder = Path(_snapshot(name))
     if not any(folder.glob("*.safetensors")):
         raise ModelError(f"The model {name} has no weights in safetensors format. Choose another.")
     return folder
 
 
 def _on_disk(name: str) -> Path | None:
-    import huggingface_hub
-
     if Path(name).is_dir():
         return Path(name).resolve()
     if name.startswith(("http://", "https://")):
         raise ModelError("A model is named as maker/model, or by its folder. A server's address goes in --server.")
     if name.lower().endswith(".gguf"):
-        raise ModelError(
-            f"Candor does not run GGUF files. Serve {name} with llama-server, and name that with --server."
-        )
+        raise ModelError(f"Candor does not run GGUF files such as {name}. {_SERVE}")
     try:
-        folder = Path(
-            huggingface_hub.snapshot_download(
-                name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, local_files_only=True
-            )
-        )
+        folder = Path(_snapshot(name, local_files_only=True))
     except (OSError, ValueError):
         return None
     return folder if any(folder.glob("*.safetensors")) else None
-
-
-def _silent() -> type:
-    from tqdm import tqdm
-
-    class Silent(tqdm):  # type: ignore[misc]
-        def __init__(self, *arguments: object, **options: object) -> None:
-            super().__init__(*arguments, **options | {"file": io.StringIO()})
-
-    return Silent
 
 
 @contextmanager
@@ -119,10 +99,7 @@ def _explained(name: str) -> Iterator[None]:
                 "`hf auth login`, or set HF_TOKEN."
             ) from error
         if isinstance(cause, errors.RemoteEntryNotFoundError):
-            raise ModelError(
-                f"The model {name} is not in transformers' format. If it is GGUF, serve it with llama-server, and "
-                "name that with --server."
-            ) from error
+            raise ModelError(f"The model {name} is not in transformers' format. It may be GGUF. {_SERVE}") from error
         refused = isinstance(cause, errors.HfHubHTTPError) and cause.response.status_code in (401, 403, 404)
         if refused or isinstance(error, errors.HFValidationError):
             raise ModelError(

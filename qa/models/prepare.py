@@ -8,11 +8,11 @@ import re
 import shutil
 import subprocess
 import sys
-import tempfile
 import threading
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 from filelock import FileLock
@@ -21,7 +21,6 @@ from qa.errors import ModelError
 from qa.models import hub
 from qa.models.card import SPAN_HEAD, Role
 from qa.models.export import FLOAT_GRAPH, GRAPH
-from qa.models.kinds import require_causal
 from qa.models.memory import require_memory
 
 log = logging.getLogger(__name__)
@@ -66,16 +65,12 @@ def graph_in(folder: Path) -> Path | None:
 def prepare_all(models: Iterable[tuple[str, Role]]) -> None:
     """Prepares several models, saying first how much they download together."""
     missing = [(name, role) for name, role in models if not _is_ready(_folder(name, role))]
-    if not missing:
-        return
-    sizes = hub.download_sizes(name for name, _ in missing)
-    for name, role in missing:
-        if role == "generator":
-            require_causal(name, config := hub.configuration(name))
-            if device() == "onnx":
-                width = 4 if "float32" in (config.get("dtype"), config.get("torch_dtype")) else 2
-                require_memory(name, hub.weights_size(name) / width)
-    hub.announce(sizes)
+    for name in (name for name, role in missing if role == "generator"):
+        _require_causal(name, config := hub.configuration(name))
+        if device() == "onnx":
+            width = 4 if "float32" in (config.get("dtype"), config.get("torch_dtype")) else 2
+            require_memory(name, hub.weights_size(name) / width)
+    hub.announce(name for name, _ in missing)
     for name, role in missing:
         _prepare(name, role)
 
@@ -83,6 +78,16 @@ def prepare_all(models: Iterable[tuple[str, Role]]) -> None:
 def prepare(name: str, role: Role) -> Path:
     prepare_all([(name, role)])
     return _folder(name, role)
+
+
+def _require_causal(name: str, config: dict[str, Any]) -> None:
+    """Tells from the configuration alone, before the weights are fetched."""
+    kinds = ["encoder-decoder"] if config.get("is_encoder_decoder") else config.get("architectures")
+    if kinds and not any(each.endswith(("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")) for each in kinds):
+        raise ModelError(
+            f"The model {name} cannot be the generator: its kind is {kinds[0]}, and a generator must be a causal "
+            "language model, such as Llama, Qwen or Gemma."
+        )
 
 
 def _folder(name: str, role: Role, layout: int = _LAYOUT) -> Path:
@@ -123,35 +128,23 @@ def _prepare(name: str, role: Role) -> None:
 
 
 def _build(name: str, role: Role, source: Path, draft: Path) -> None:
-    from tqdm import tqdm
+    from rich.console import Console
+    from rich.progress import track
 
     # The float32 graph is twice the size of 16-bit weights, and the 8-bit one stands beside it for a while.
     needed = 3 * sum(file.stat().st_size for file in source.glob("*.safetensors"))
     if device() == "onnx" and shutil.disk_usage(draft).free < needed:
         raise ModelError(f"Preparing {name} needs {needed / 1e9:.1f} GB free in {draft.parent}. Make room and retry.")
-    steps = (
-        ["describe", "export", "compress", *["verify"] * (role == "generator")] if device() == "onnx" else ["describe"]
-    )
-    with tqdm(steps, f"Preparing {name} (once)", bar_format="{l_bar}{bar}| {elapsed}") as progress:
-        for step in progress:
-            command = [sys.executable, "-P", "-m", "qa.models.export", step, role, str(source), str(draft)]
-            with tempfile.TemporaryFile() as output:
-                environment = {**os.environ, "HF_HUB_OFFLINE": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
-                with subprocess.Popen(
-                    command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=output, env=environment
-                ) as child:
-                    try:
-                        while _is_running(child):
-                            if sys.stderr.isatty():
-                                progress.refresh()
-                    finally:
-                        child.kill()
-                if child.returncode == 0:
-                    continue
-                output.seek(0)
-                reason = (output.read().decode(errors="replace").strip().splitlines() or ["no reason given"])[-1]
-            if child.returncode < 0:
-                raise ModelError(f"Preparing {name} was stopped, perhaps for lack of memory. Try again.")
+    steps = ["describe", *["export", "compress", *["verify"] * (role == "generator")] * (device() == "onnx")]
+    environment = {**os.environ, "HF_HUB_OFFLINE": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
+    log.warning("Preparing %s, once.", name)
+    for step in track(steps, "", console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()):
+        command = [sys.executable, "-P", "-m", "qa.models.export", step, role, str(source), str(draft)]
+        child = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=environment)
+        if child.returncode < 0:
+            raise ModelError(f"Preparing {name} was stopped, perhaps for lack of memory. Try again.")
+        if child.returncode:
+            reason = (child.stderr.decode(errors="replace").strip().splitlines() or ["no reason given"])[-1]
             if step == "describe" or "No space left" in reason or "MemoryError" in reason:
                 raise ModelError(f"The model {name} cannot be used as the {role}: {reason}")
             log.warning("%s cannot be exported (%s), so it runs in transformers, more slowly.", name, reason)
@@ -159,11 +152,3 @@ def _build(name: str, role: Role, source: Path, draft: Path) -> None:
                 file.unlink()
             (draft / _UNEXPORTABLE).write_text(reason, encoding="utf-8")
             return
-
-
-def _is_running(child: "subprocess.Popen[bytes]") -> bool:
-    try:
-        child.wait(timeout=1)
-    except subprocess.TimeoutExpired:
-        return True
-    return False

@@ -54,7 +54,10 @@ class StaticCache:
 def _attend(module: Any, query: Any, key: Any, value: Any, _: Any, *, place: Place, **options: Any) -> tuple[Any, None]:
     (keys, values), mask = place(module.layer_idx, torch.stack([key, value]), options.get("sliding_window"))
     # The heads that share their keys go in as further positions, so that the keys are not copied for each.
-    queries, mask = query.reshape(*key.shape[:2], -1, key.shape[3]), mask.repeat(1, 1, query.shape[1] // key.shape[1], 1)
+    queries, mask = (
+        query.reshape(*key.shape[:2], -1, key.shape[3]),
+        mask.repeat(1, 1, query.shape[1] // key.shape[1], 1),
+    )
     mixed = torch.nn.functional.scaled_dot_product_attention(queries, keys, values, mask, scale=options.get("scaling"))
     return mixed.reshape(query.shape).transpose(1, 2).contiguous(), None
 

@@ -45,6 +45,14 @@ def test_a_quote_may_begin_within_its_sentence_and_cites_the_whole(handbook):
     assert quotes_in(answer) == [RED]
 
 
+@pytest.mark.parametrize(("quoted", "wanted"), [([0, 1], range(8)), ([0], [0]), ([2, 3], [2, 3])])
+def test_a_list_that_is_quoted_from_its_top_is_quoted_to_its_end(index_of, quoted, wanted):
+    steps = [f"{n}. Turn valve {name}." for n, name in enumerate("ABCDEFGH", 1)]
+    index = index_of(boiler="To drain the boiler:\n\n" + "\n".join(steps))
+    answer = Answerer(index, saying("So.", quoting=[steps[n] for n in quoted]), caution=0).ask("how do i drain it")
+    assert answer.prompt.endswith("<assistant>" + "".join(f"Quote: {steps[n]}\n" for n in wanted) + "Answer (fact):\n")
+
+
 def test_a_generator_that_would_quote_a_sentence_again_has_finished(handbook):
     answer = Answerer(handbook, saying(RED, quoting=[RED, RED]), caution=0).ask(COMPARED)
     assert answer.prompt.endswith(f"<assistant>Quote: {RED}\nAnswer (fact):\n")

@@ -135,7 +135,7 @@ def test_a_template_may_mark_turns_for_training():
 @pytest.mark.parametrize(
     ("config", "reason"),
     [
-        ({"model_type": "t5", "is_encoder_decoder": True}, "an encoder-decoder model"),
+        ({"model_type": "t5", "is_encoder_decoder": True}, "its kind is encoder-decoder"),
         ({"model_type": "bert", "architectures": ["BertForSequenceClassification"]}, "must be a causal language model"),
         ({"model_type": "homemade", "auto_map": {"AutoConfig": "own.Config"}}, "never runs code"),
     ],

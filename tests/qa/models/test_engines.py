@@ -11,8 +11,8 @@ from sentence_transformers import SentenceTransformer
 import data
 from qa import LanguageModel, Models
 from qa.config import EMBEDDER
+from qa.generation.backend import Prompt
 from qa.generation.decoding import CachedDecoder
-from qa.generation.prompts import Prompt
 from qa.models import hub, prepare
 from qa.models.card import Card
 from qa.models.encoders import Embedder, Entailer, Reader, Reranker

@@ -82,11 +82,11 @@ def test_later_runs_need_no_network(handbook, answerer, closed_hub):
 
 
 def test_an_interrupted_preparation_leaves_nothing_half_made(tmp_path, monkeypatch):
-    def interrupt(child):
+    def interrupt(*_, **__):
         raise KeyboardInterrupt
 
     monkeypatch.setenv("CANDOR_CACHE", str(tmp_path))
-    monkeypatch.setattr(prepare, "_is_running", interrupt)
+    monkeypatch.setattr(subprocess, "run", interrupt)
     with pytest.raises(KeyboardInterrupt):
         prepare.prepare(EMBEDDER, "embedder")
     assert not [each for each in (tmp_path / "models").iterdir() if each.is_dir()]
@@ -102,7 +102,7 @@ def test_telemetry_is_off_before_any_library_that_has_it_loads():
 def test_too_little_memory_is_said_before_anything_is_fetched(tmp_path, monkeypatch):
     monkeypatch.setenv("CANDOR_CACHE", str(tmp_path))
     monkeypatch.setattr(memory, "free_memory", lambda: 3e9)
-    scripted = {"download_sizes": lambda _: {}, "configuration": lambda _: {}, "weights_size": lambda _: 6.15e9}
+    scripted = {"configuration": lambda _: {}, "weights_size": lambda _: 6.15e9}
     for name, function in (scripted | {"fetch": pytest.fail}).items():
         monkeypatch.setattr(hub, name, function)
     with pytest.raises(ModelError, match=r"needs 5\.3 GB of memory, and 3\.0 GB are free.*--preset fast`, which fits"):
