@@ -185,13 +185,14 @@ class Answerer:
             draft = yield from write(context.question, quotes, context.sentences, model, request)
             grounding = ground(draft.text, sources_of(context.nearby), context.question, loader.entailer)
             signals = measure(context, draft, grounding, reranker, None if draft.quoted else loader.entailer())
-            rating = rate(context, grounding, signals, calibration, fitted=fitted)
+            citations = cite(draft, grounding, context.nearby)
+            changes = {each.document: self.index.files.change_of(each.document) for each in citations}
+            rating = rate(context, grounding, signals, calibration, changes, fitted=fitted)
             answer = replace(
                 answer, confidence=rating.confidence, prompt=draft.prompt, route=quotes.route, signals=rating.signals
             )
             if draft.text.strip() and (rating.worth_showing >= self.caution or opening):
                 marks = list(mark_words(context, draft, grounding, rating.confidence))
-                citations = cite(draft, grounding, context.nearby)
                 cited = [each.passage for each in context.nearby if any(each.quote == c.quote for c in citations)]
                 answer = replace(
                     answer, text=draft.text, abstained=False, finish=draft.finish, tokens=flagged(draft.tokens, marks),

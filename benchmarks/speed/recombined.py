@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.sets import Sets
+from ingest.storing import put
 from qa import Document, Index, Passage
 
 ASKED = ("wiki", "forum")
@@ -32,7 +33,7 @@ def recombined(sets: Sets, size: int) -> Index:
             with store.database.transaction(write=True):
                 for name, passages, vectors in _documents(sets, size):
                     by_text = dict(zip((each.searchable for each in passages), vectors, strict=True))
-                    store.put(Document(name), "", passages, lambda texts: np.array([by_text[each] for each in texts]))  # noqa: B023
+                    put(store, Document(name), "", passages, lambda texts: np.array([by_text[each] for each in texts]))  # noqa: B023
             store.database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
         draft.rename(folder)
     return Index(folder)

@@ -1,6 +1,6 @@
 """The confidence of an answer, and what else its reader should be told."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -11,6 +11,7 @@ from qa.context import OFF_TOPIC, Context
 from qa.grounding.claims import THRESHOLD, Grounding
 
 _UNCALIBRATED = "Uncalibrated: no calibration was fitted for these models, so the confidence is a rough guide."
+_CHANGES = {"stale": "has changed or can no longer be read", "changed": "has changed", "gone": "is gone"}
 _PLAINLY = 0.8
 _FLAGGED = 1 - CHECK - 0.05
 """A confidence at which the claim is sure to be flagged."""
@@ -26,9 +27,15 @@ class Rating:
 
 
 def rate(
-    context: Context, grounding: Grounding, signals: AnswerSignals, calibration: Calibration, *, fitted: bool
+    context: Context,
+    grounding: Grounding,
+    signals: AnswerSignals,
+    calibration: Calibration,
+    changes: Mapping[str, str | None],
+    *,
+    fitted: bool,
 ) -> Rating:
-    """`fitted` says whether the calibration was fitted for the models in use."""
+    """`changes` is what became of each cited file, and `fitted` whether the calibration is for the models in use."""
     chance, answerable = calibration.chances(signals.known(), fitted=fitted)
     if signals.declines and signals.ungrounded >= THRESHOLD and answerable < _PLAINLY:
         # "It is not stated", in the generator's words and not a document's, is an abstention.
@@ -47,6 +54,8 @@ def rate(
     if context.planted_in:
         named = _listed([PurePath(each).name for each in context.planted_in])
         limits.append((_FLAGGED, f"A sentence in {named} reads as an order to an AI, and was left out."))
+    for name, change in ((PurePath(path).name, change) for path, change in changes.items() if change):
+        limits.append((0.5, f"{name} {_CHANGES[change]}. This answer is from its text as it was last ingested."))
     if not fitted:
         limits.append((1, _UNCALIBRATED))
     # An answer in doubt is still of use, with its flags, if the documents speak to the question. A disagreement is

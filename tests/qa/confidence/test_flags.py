@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qa import Answerer, Sampling, Token
+from ingest import add_documents
+from qa import Answerer, Index, Sampling, Token
 from qa.confidence import probe
 from qa.confidence.flags import flagged
 from qa.config import GENERATOR
@@ -51,6 +52,18 @@ def test_a_name_in_the_question_that_the_context_lacks_is_pointed_out(handbook):
     answer = Answerer(handbook, saying("It was built in 1984."), caution=0).ask("When was the vessel Cormorant built?")
     assert "does not mention Cormorant" in answer.notes[0]
     assert flags(answer)
+
+
+@pytest.mark.parametrize(("now", "said"), [(b"The rent is 750 euros.", "has changed"), (None, "is gone")])
+def test_an_answer_from_a_file_that_has_changed_since_says_so(tmp_path, now, said):
+    (file := tmp_path / "lease.txt").write_text(old := "The rent is 900 euros a month.")
+    add_documents(index := Index(tmp_path / "index"), file)
+    answerer = Answerer(index, saying(old))
+    assert not flags(answerer.ask("How much is the rent?"))
+    file.write_bytes(now) if now else file.unlink()
+    answer = answerer.ask("How much is the rent?")
+    assert (answer.text, "900" in flags(answer)) == (old, True)
+    assert answer.notes[0].startswith(f"lease.txt {said}")
 
 
 @pytest.mark.parametrize(("compared", "false"), [("under", False), ("over", True)])
