@@ -1,9 +1,10 @@
 """Cuts a document into passages at headings and sentences, each within the embedder's window."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
+from typing import NamedTuple
 
 from ingest.content import Block, Content
 from qa.index.records import Passage
@@ -135,7 +136,10 @@ def _lines(text: str) -> Iterator[Range]:
 
 
 def _row(base: Passage, text: str, row: Block, room: int, embedder: Embedder) -> Iterator[Passage]:
-    """A row with its column names. One too wide for the window comes in parts, each led by the row's first cell."""
+    """A row with its column names. One too wide for the window comes in parts, each led by the row's first cell.
+
+    A part quotes only its own stretch of the row, or a wide row would be stored many times over.
+    """
     if not row.cells:
         return
     base = replace(base, quote=text[row.start : row.end], start=row.start)
@@ -146,14 +150,46 @@ def _row(base: Passage, text: str, row: Block, room: int, embedder: Embedder) ->
         return
     key = [part for part in caption + written[:1] if embedder.count(part) <= room // 5]
     room -= embedder.count("; ".join([*key, ""]))
-    parts: list[str] = []
-    cells, tokens = [row.cells[0]], 0
-    for cell, words in zip(row.cells, written, strict=True):
-        for start, end, count in _units(words, False, room - 1, embedder) if words not in key else ():
-            if parts and tokens + count + 1 > room:
-                yield replace(base, text="; ".join(key + parts), cells=tuple(dict.fromkeys(cells)))
-                parts, cells, tokens = [], [row.cells[0]], 0
-            parts.append(words[start:end])
-            cells += [cell] if end - start == len(words) else []
-            tokens += count + 1
-    yield replace(base, text="; ".join(key + parts), cells=tuple(dict.fromkeys(cells)))
+    lead = row.cells[:1] if written[0] in key else ()
+    parts: list[_Part] = []
+    tokens = 0
+
+    def passage() -> Passage:
+        start, end = parts[0].start, parts[-1].end
+        cells = tuple(dict.fromkeys((*lead, *(part.cell for part in parts))))
+        text = "; ".join(key + [part.words for part in parts])
+        return replace(base, text=text, cells=cells, quote=base.quote[start:end], start=row.start + start)
+
+    for part in _parts(base.quote, row.cells, len(lead), room - 1, embedder):
+        if parts and tokens + part.tokens + 1 > room:
+            yield passage()
+            parts, tokens = [], 0
+        parts.append(part)
+        tokens += part.tokens + 1
+    yield passage() if parts else replace(base, text="; ".join(key), cells=row.cells)
+
+
+class _Part(NamedTuple):
+    """A cell with its column's name, or a stretch of a long one, and where it stands in its row's text."""
+
+    words: str
+    tokens: int
+    cell: tuple[str, str]
+    start: int
+    end: int
+
+
+def _parts(line: str, cells: Sequence[tuple[str, str]], skip: int, room: int, embedder: Embedder) -> Iterator[_Part]:
+    """The first `skip` cells give no part, and are quoted with the one after them."""
+    at = 0
+    for index, (column, value) in enumerate(cells):
+        words = f"{column}: {value}" if column else value
+        for start, end, tokens in _units(words, False, room, embedder):
+            piece = words[max(start, len(words) - len(value)) : end]
+            # The text may spell a value otherwise, with doubled quotation marks or markup, and then runs a little ahead.
+            found = line.find(piece, at, at + len(piece) + _LONGEST)
+            first = min(at if found < 0 else found, len(line) - 1)
+            at = min(first + len(piece), len(line))
+            if index >= skip:
+                first = 0 if index == skip and start == 0 else first
+                yield _Part(words[start:end], tokens, (column, piece), first, max(at, first + 1))

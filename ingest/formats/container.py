@@ -1,5 +1,6 @@
 """Opens the ZIP archives that Office, OpenDocument and EPUB files are."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -42,3 +43,11 @@ def open_container(path: Path) -> ZipFile:
 def xml_member(archive: ZipFile, name: str) -> etree._Element:
     """Parses a member without expanding entities, which could name other files or grow without bound."""
     return etree.fromstring(archive.read(name), etree.XMLParser(resolve_entities=False, remove_comments=True))
+
+
+def xml_elements(archive: ZipFile, name: str, *tags: str) -> Iterator[etree._Element]:
+    """A large member's elements of these tags, as each ends. One is emptied when the next is asked for."""
+    with archive.open(name) as file:
+        for _, element in etree.iterparse(file, tag=tags, resolve_entities=False, remove_comments=True):
+            yield element
+            element.clear()

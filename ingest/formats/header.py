@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
+
+from ingest.formats.cells import Strong
 
 Cells = Sequence[str]
 
@@ -46,7 +48,7 @@ def column_kinds(rows: Sequence[Cells]) -> list[str]:
 
 def header_depth(rows: Sequence[Cells]) -> int:
     """How many of the rows, which are equally wide, are the header. Zero where the first row is data."""
-    if len(rows) < 2 or not _opens_header(rows[0], column_kinds(rows[1 : _SAMPLE + 1])):
+    if len(rows) < 2 or not _opens_header(rows[0], column_kinds(rows[1 : _SAMPLE + 1])) or _opens_with_data(rows):
         return 0
     depth = 1
     while depth < min(_DEEPEST_HEADER, len(rows) - 1) and _continues_header(
@@ -80,6 +82,30 @@ def _opens_header(row: Cells, below: list[str]) -> bool:
     return not labels and (corner or not like_data or like_name >= like_data)
 
 
+def _opens_with_data(rows: Sequence[Cells]) -> bool:
+    """Whether a first row of words is like those below it, as in a list of labels and their values."""
+    first, below = rows[0], rows[1 : _SAMPLE + 1]
+    if len(first) < 2 or not all(first) or all(isinstance(cell, Strong) for cell in first):
+        return False
+    if all(isinstance(row[0], Strong) or row[0].endswith(":") for row in (first, *below)):
+        return True
+    columns = list(zip(*(row for row in below if row != first), strict=True))[1:]
+    if not columns or any(found not in ("text", "") for found in column_kinds(below)[1:]) and len(first) > 2:
+        return False
+    if len(first) == 2 and _reads_as_value(first[1]) and any(kind(cell) == "text" for cell in columns[0]):
+        return True
+    # A name does not come again among its own values, but it does in the second row of a header.
+    repeats = (name in column[1:] for name, column in zip(first[1:], columns, strict=True))
+    return 2 * sum(repeats) >= len(columns)
+
+
+def _reads_as_value(cell: str) -> bool:
+    """A proper name, an address, a measure or a sentence, where a column's name would be a plain word or two."""
+    words = cell.split()
+    is_name = len(words) > 1 and all(word[0].isupper() for word in words) and not cell.isupper()
+    return is_name or len(words) > 5 or (cell[0].isdigit() and not names_year(cell)) or kind(cell) == "address"
+
+
 def _continues_header(above: Cells, row: Cells, below: list[str]) -> bool:
     filled = [(cell, column) for cell, column in zip(row[1:], below[1:], strict=True) if cell]
     if not filled or any(
@@ -92,9 +118,21 @@ def _continues_header(above: Cells, row: Cells, below: list[str]) -> bool:
     no_label = not row[0] or row[0] == above[0]
     over_figures = 2 * sum(column == "figure" for _, column in filled) >= len(filled)
     if not over_figures:
-        return (merged and no_label) or (not row[0] and not all(above[1:]))
+        return (merged and no_label) or (not row[0] and not all(above[1:])) or _names_groups(above, row, below)
     units = all(_UNIT.fullmatch(cell) for cell, _ in filled)
     return merged or no_label or units or not all(above)
+
+
+def _names_groups(above: Cells, row: Cells, below: list[str]) -> bool:
+    """Whether a row of words names the single columns, under names that each span several."""
+    spanned = [not right or left == right for left, right in pairwise(above)]
+    if not any(spanned) or any(kind(cell) != "text" for cell, wide in zip(row[1:], spanned, strict=True) if wide):
+        return False
+    groups = sum(wide for wide, _ in groupby(spanned))
+    if all(isinstance(cell, Strong) for cell in row if cell):
+        return True
+    # One gap may be a column without a name, so it takes values of another kind to tell.
+    return groups > 1 or any(kind(cell) == "text" != column != "" for cell, column in zip(row, below, strict=True))
 
 
 def _spread(row: list[str], below: list[str]) -> list[str]:
@@ -111,6 +149,8 @@ def _spread(row: list[str], below: list[str]) -> list[str]:
                 for index in run:
                     spread[index] = row[label]
             return spread
+    if row[0] and below[0] not in ("", row[0]) and not row[0].startswith("(") and labels:
+        labels.insert(0, 0)
     for label in labels:
         for step in (1, -1) if len(labels) == 1 else (1,):
             index = label + step

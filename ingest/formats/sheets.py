@@ -1,102 +1,93 @@
-"""Spreadsheets: every sheet, with values as last calculated."""
+"""Spreadsheets: every sheet, with each cell as it is shown."""
 
-import datetime
-import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from zipfile import is_zipfile
 
-from python_calamine import CalamineSheet, CalamineWorkbook, MergedCellsNotSupported, PasswordError
-
-from ingest import limits
 from ingest.content import Content
 from ingest.formats.characters import one_line
-from ingest.formats.container import LOCKED, open_container, refuse_encrypted, xml_member
-from ingest.formats.writer import Merged, Writer
+from ingest.formats.container import open_container, refuse_encrypted
+from ingest.formats.workbooks import ods, xlsx
+from ingest.formats.workbooks.package import Package
+from ingest.formats.workbooks.sheet import Sheet, address
+from ingest.formats.writer import Writer
 from qa.errors import ReadError
 
-Cell = tuple[int, int]
-"""A row and a column, from 0."""
-
-_BUILT_IN_PERCENT = {"9": "0%", "10": "0.00%"}
-_LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^]]*]')
+_NOT_CALCULATED = "[not calculated]"
+_LONGEST_LABEL = 80
 
 
 def read(path: Path) -> Content:
+    """Goes by the contents, since many programs export a workbook of another kind, a web page or text as .xls."""
     refuse_encrypted(path)
-    percentages = _percentages(path) if is_zipfile(path) else {}
-    writer = Writer()
-    try:
-        # Given a file and not a name, calamine goes by the contents, so an XLSX named .xls is read too.
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
-            for name in workbook.sheet_names:
-                try:
-                    sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
-                    merged = sheet.merged_cell_ranges
-                except MergedCellsNotSupported:
-                    sheet, merged = workbook.get_sheet_by_name(name, load_merged_cells=False), []
-                if sheet.end is None:
-                    continue
-                writer.place = f"sheet {one_line(name)}"
-                writer.heading(name)
-                grid = _grid(sheet, merged, percentages.get(name, set()))
-                writer.table(grid, place=f"{writer.place}, row {{row}}")
-    except PasswordError as error:
-        raise ReadError(LOCKED) from error
-    return writer.content()
-
-
-def shown(value: object) -> str:
-    """A cell's value without the noise of its storage: 3 for 3.0, 0.3 for 0.1 + 0.2, a date without midnight."""
-    match value:
-        case None:
-            return ""
-        case bool():
-            return "TRUE" if value else "FALSE"
-        case float():
-            return f"{value:.15g}"
-        case datetime.datetime():
-            return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
-        case _:
-            return str(value)
-
-
-def _grid(sheet: CalamineSheet, merged: list[tuple[Cell, Cell]], percentages: set[Cell]) -> list[list[str]]:
-    if (sheet.total_height + 1) * (sheet.total_width + 1) > limits.CELLS:
-        raise ReadError(f"its sheet {one_line(sheet.name)} spans over {limits.CELLS:,} cells; split it")
-    values = sheet.to_python(skip_empty_area=False)
-    grid = [[shown(value) for value in row] for row in values]
-    for row, column in percentages:
-        if isinstance(value := values[row][column], int | float):
-            grid[row][column] = f"{value * 100:.10g}%"
-    for (top, left), (bottom, right) in merged:
-        if top < len(grid) and left < len(grid[top]) and (text := grid[top][left]):
-            for cells in grid[top : bottom + 1]:
-                cells[left : right + 1] = [text] + [Merged(text)] * (min(right + 1, len(cells)) - left - 1)
-    return grid
-
-
-def _percentages(path: Path) -> dict[str, set[Cell]]:
-    """Each sheet's cells that show 0.05 as 5%. Calamine gives no formats, and openpyxl is slow, so it runs seldom."""
-    with open_container(path) as archive:
-        if "xl/styles.xml" not in archive.namelist():
-            return {}
-        styles = xml_member(archive, "xl/styles.xml")
-    codes = _BUILT_IN_PERCENT | {one.get("numFmtId", ""): one.get("formatCode", "") for one in styles.iter("{*}numFmt")}
-    if not any(_is_percent(codes.get(style.get("numFmtId", ""), "")) for style in styles.iterfind("{*}cellXfs/{*}xf")):
-        return {}
-    return dict(_percent_cells(path))
-
-
-def _percent_cells(path: Path) -> Iterator[tuple[str, set[Cell]]]:
-    from openpyxl import load_workbook
-
     with path.open("rb") as file:
-        for sheet in load_workbook(file, read_only=True, data_only=True, keep_links=False).worksheets:
-            sheet.reset_dimensions()  # The stated extent is often wrong.
-            numbers = (cell for row in sheet.iter_rows() for cell in row if isinstance(cell.value, int | float))
-            yield sheet.title, {(cell.row - 1, cell.column - 1) for cell in numbers if _is_percent(cell.number_format)}
+        opening = file.read(4096)
+    if path.suffix.lower() == ".xls" and not opening.startswith(
+        (b"PK", b"\xd0\xcf", b"\x09\x00", b"\x09\x02", b"\x09\x04", b"\x09\x08")
+    ):
+        return _export(path, opening)
+    writer, problems = Writer(), []
+    for sheet in _zipped(path) if opening.startswith(b"PK") else _binary(path):
+        if sheet.uncalculated:
+            problems.append(_mark_uncalculated(sheet))
+        _write(writer, sheet)
+    return replace(writer.content(), problems=tuple(problems))
 
 
-def _is_percent(code: str) -> bool:
-    return "%" in code and "%" in _LITERAL.sub("", code)
+def _export(path: Path, opening: bytes) -> Content:
+    opening = opening.replace(b"\0", b"").lower()
+    if any(tag in opening for tag in (b"<html", b"<table")) and b"<workbook" not in opening:
+        from ingest.formats import web
+
+        return web.read(path)
+    if b"\t" in opening and b"<?xml" not in opening:
+        from ingest.formats import delimited
+
+        return delimited.read(path)
+    raise ReadError("it is damaged, or not really a .xls file; save it as .xlsx")
+
+
+def _binary(path: Path) -> Iterator[Sheet]:
+    from ingest.formats.workbooks import xls
+
+    return xls.sheets(path)
+
+
+def _zipped(path: Path) -> Iterator[Sheet]:
+    with open_container(path) as archive:
+        package = Package(archive)
+        if package.workbook.endswith(".bin"):
+            from ingest.formats.workbooks import xlsb
+
+            yield from xlsb.sheets(package)
+        elif package.workbook:
+            yield from xlsx.sheets(package, path)
+        else:
+            yield from ods.sheets(archive)
+
+
+def _mark_uncalculated(sheet: Sheet) -> str:
+    for row, column in sheet.uncalculated:
+        sheet.put(row, column, _NOT_CALCULATED)
+    return (
+        f"sheet {one_line(sheet.name)} was saved without the results of {len(sheet.uncalculated):,} formula(s), from "
+        f"cell {address(*min(sheet.uncalculated))} on; open it in a spreadsheet program and save it again"
+    )
+
+
+def _write(writer: Writer, sheet: Sheet) -> None:
+    comments = sorted((cell, text) for cell, text in sheet.comments.items() if text)
+    if not (sheet.rows or comments or any(sheet.text_boxes)):
+        return
+    place = writer.place = f"sheet {one_line(sheet.name)}"
+    writer.heading(sheet.name)
+    grid = sheet.grid()
+    writer.table(grid.values(), numbers=grid, place=f"{place}, row {{row}}")
+    for text in sheet.text_boxes:
+        writer.paragraph(text)
+    for (row, column), text in comments:
+        # The row's first cell and the cell's own text say what the comment is about.
+        about = dict.fromkeys([next(filter(None, grid.get(row + 1, ())), ""), sheet.get(row, column)])
+        label = ", ".join(one_line(cell)[:_LONGEST_LABEL] for cell in about if cell)
+        writer.place = f"{place}, row {row + 1}"
+        writer.paragraph(f"Cell {address(row, column)}{label and f' ({label})'} {text}")

@@ -11,7 +11,7 @@ from pptx.shapes.group import GroupShape
 
 from ingest.content import Content
 from ingest.formats.container import open_container
-from ingest.formats.sheets import shown
+from ingest.formats.number_format import shown
 from ingest.formats.writer import Merged, Writer
 
 _FURNITURE = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE)

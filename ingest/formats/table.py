@@ -7,6 +7,7 @@ from statistics import median_high
 
 from ingest import limits
 from ingest.content import Block
+from ingest.formats.cells import Strong
 from ingest.formats.characters import one_line
 from ingest.formats.header import column_kinds, column_names, header_depth, kind, names_year
 from qa.errors import ReadError
@@ -57,6 +58,8 @@ def table_blocks(
         depth = max(header_depth(grid), headed and len(grid) > 1)
         names = column_names(grid[:depth]) if depth else [""] * len(grid[0])
         statement = _is_statement(names, grid[depth:])
+        if depth == 1 and not headed and _may_be_data(grid):
+            blocks.append(paragraph(body[0]))
         label = ""
         for row in body[depth:]:
             if _is_label(row.cells, statement):
@@ -139,6 +142,12 @@ def _lone_text(cells: Sequence[str]) -> str:
     """The text of a row that has only one cell, perhaps merged across the row."""
     values = set(cells) - {""}
     return values.pop() if len(values) == 1 else ""
+
+
+def _may_be_data(grid: Sequence[Sequence[str]]) -> bool:
+    """Whether nothing but its place makes the first row a header, so that its words should be found as well."""
+    is_marked = all(isinstance(cell, Strong) for cell in grid[0] if cell)
+    return len(grid[0]) > 1 and not is_marked and set(column_kinds(grid[1:])) <= {"text", ""}
 
 
 def _is_statement(names: list[str], body: Sequence[Sequence[str]]) -> bool:

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import count, groupby
 
 from ingest.content import Block, Content
+from ingest.formats.cells import Merged as Merged
+from ingest.formats.cells import is_single, line
 from ingest.formats.characters import cleaned, one_line
 from ingest.formats.table import Row, table_blocks
-
-
-class Merged(str):
-    """A cell's text, repeated in a further column that the cell spans. It is written once."""
 
 
 class Writer:
@@ -37,18 +35,25 @@ class Writer:
             self._blocks.append(Block(*self._write(text), "code", 0, self.page, self.place))
 
     def table(
-        self, grid: Iterable[Sequence[str]], *, caption: str = "", place: str | None = None, headed: bool = False
+        self,
+        grid: Iterable[Sequence[str]],
+        *,
+        caption: str = "",
+        place: str | None = None,
+        headed: bool = False,
+        numbers: Iterable[int] | None = None,
     ) -> None:
-        """Writes a line for each filled row. `place` and `headed` are those of `table_blocks`."""
+        """Writes a line for each filled row. `place` and `headed` are those of `table_blocks`.
+
+        `numbers` are the rows' own, where they do not count from 1.
+        """
         rows: list[Row] = []
-        for number, row in enumerate(grid, 1):
-            cells = [cell and one_line(cell) for cell in row]
+        in_columns = False
+        for number, row in zip(count(1) if numbers is None else numbers, grid, strict=False):
+            cells = [cell and type(cell)(one_line(cell)) for cell in row]
             if any(cells):
-                shown = [cell for cell, given in zip(cells, row, strict=True) if not isinstance(given, Merged)]
-                while shown and not shown[-1]:
-                    shown.pop()
-                line = " | ".join(shown).strip() if sum(map(bool, shown)) > 1 else max(cells, key=len)
-                rows.append(Row(cells, *self._write(line, "\n" if rows else "\n\n"), number))
+                in_columns = in_columns or not is_single(cells)
+                rows.append(Row(cells, *self._write(line(cells, in_columns), "\n" if rows else "\n\n"), number))
         self._blocks += table_blocks(rows, caption=caption, page=self.page, place=place or self.place, headed=headed)
 
     def include(self, content: Content) -> None:

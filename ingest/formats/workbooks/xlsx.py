@@ -1,0 +1,164 @@
+"""Excel workbooks in XML. Formulas that were saved without results are calculated."""
+
+import datetime
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from zipfile import ZipFile
+
+from lxml import etree
+
+from ingest import limits
+from ingest.formats.container import xml_elements, xml_member
+from ingest.formats.number_format import BUILT_IN, GENERAL, serial
+from ingest.formats.runs import Position, comment
+from ingest.formats.workbooks.package import Package, column_of, position
+from ingest.formats.workbooks.sheet import Area, Font, RichText, Sheet, Style
+
+_ESCAPE = re.compile(r"_x([\dA-Fa-f]{4})_")
+_POSITIONS: dict[str | None, Position] = {"superscript": "super", "subscript": "sub"}
+_TRUE = ("1", "true")
+_UNKNOWN = ("#NAME?", "#N/IMPL!", "#CIRC!")
+"""What the calculation gives where it cannot tell what Excel would."""
+
+
+def sheets(package: Package, path: Path) -> list[Sheet]:
+    found = list(_Workbook(package).sheets())
+    if any(sheet.uncalculated for sheet in found):
+        for sheet, calculated in zip(found, _calculated(path), strict=False):
+            _take_results(sheet, calculated)
+    return found
+
+
+def _calculated(path: Path) -> list[Sheet]:
+    """No sheets if the workbook uses something that cannot be calculated here."""
+    import formualizer
+
+    try:
+        result = formualizer.recalculate_xlsx_bytes(path.read_bytes())
+    except (OSError, RuntimeError, ValueError):
+        return []
+    if result["summary"].get("unknown_functions"):  # IFERROR would turn their errors into values that look right.
+        return []
+    with ZipFile(io.BytesIO(result["bytes"])) as archive:
+        return list(_Workbook(Package(archive), calculated=True).sheets())
+
+
+def _take_results(sheet: Sheet, calculated: Sheet) -> None:
+    """A result that the file holds is what its author saw, and stays."""
+    unknown = {cell for cell in sheet.uncalculated if cell in calculated.uncalculated}
+    for row, cells in calculated.rows.items():
+        for column, text in cells.items():
+            if not sheet.get(row, column):
+                sheet.put(row, column, text)
+    sheet.uncalculated = unknown
+
+
+class _Workbook:
+    def __init__(self, package: Package, *, calculated: bool = False) -> None:
+        self._package, self._calculated = package, calculated
+        self._root = xml_member(package.archive, package.workbook)
+        self._from_1904 = self._is_set("workbookPr", "date1904")
+        # Programs that cannot calculate write 0 for each result, and ask Excel to calculate on opening.
+        self._no_result = (None, "", "0") if self._is_set("calcPr", "fullCalcOnLoad") and not calculated else (None, "")
+        self._styles = dict(self._read_styles())
+        self._strings = [
+            _string(item)
+            for name in package.related(package.workbook, "sharedStrings")
+            for item in xml_elements(package.archive, name, "{*}si")
+        ]
+
+    def sheets(self) -> Iterator[Sheet]:
+        parts = self._package.parts(self._package.workbook)
+        for entry in self._root.iterfind("{*}sheets/{*}sheet"):
+            link = next((value for key, value in entry.items() if key.endswith("}id")), "")
+            if link:
+                sheet = Sheet(_unescaped(entry.get("name", "")))
+                self._fill(sheet, parts[link].name)
+                yield sheet
+                limits.on_page.get()()
+
+    def _is_set(self, tag: str, attribute: str) -> bool:
+        return any(element.get(attribute) in _TRUE for element in self._root.iterfind(f"{{*}}{tag}"))
+
+    def _read_styles(self) -> Iterator[tuple[str, Style]]:
+        for root in self._package.elements(self._package.workbook, "styles", "styleSheet"):
+            codes = {str(number): code for number, code in BUILT_IN.items()}
+            codes |= {one.get("numFmtId", ""): one.get("formatCode", "") for one in root.iterfind("{*}numFmts/*")}
+            fonts = {str(index): _font(font) for index, font in enumerate(root.iterfind("{*}fonts/{*}font"))}
+            for index, style in enumerate(root.iterfind("{*}cellXfs/{*}xf")):
+                code, font = codes.get(style.get("numFmtId", ""), GENERAL), fonts.get(style.get("fontId", ""), Font())
+                yield str(index), Style(code, font, self._from_1904)
+
+    def _fill(self, sheet: Sheet, part: str) -> None:
+        row, plain = -1, Style()
+        for element in xml_elements(self._package.archive, part, "{*}row", "{*}mergeCell"):
+            if corners := element.get("ref"):
+                sheet.merged.append(Area(*position(corners.split(":")[0]), *position(corners.split(":")[-1])))
+                continue
+            row, column = int(element.get("r") or row + 2) - 1, -1
+            for cell in element:
+                reference = cell.get("r")
+                column = column_of(reference.rstrip("0123456789")) if reference else column + 1
+                if not len(cell):
+                    continue
+                value = self._value(cell)
+                if value is None:
+                    sheet.uncalculated.add((row, column))
+                else:
+                    sheet.put(row, column, self._styles.get(cell.get("s", "0"), plain).show(value))
+        for root in self._package.elements(part, "comments", "comments"):
+            authors = {str(index): one.text or "" for index, one in enumerate(root.iter("{*}author"))}
+            for note in root.iter("{*}comment"):
+                text = "".join(Style().show(_string(body)) for body in note.iterfind("{*}text"))
+                author = authors.get(note.get("authorId", ""), "")
+                sheet.comments[position(note.get("ref", "A1"))] = comment(text.removeprefix(f"{author}:"), author)
+        self._package.add_overlays(sheet, part)
+
+    def _value(self, cell: etree._Element) -> float | str | RichText | None:
+        """None for a formula without a result."""
+        kind, text, is_formula = cell.get("t"), None, False
+        for child in cell:
+            tag = str(child.tag)
+            if tag.endswith("v"):
+                text = child.text or ""
+            elif tag.endswith("is"):
+                return _string(child)
+            elif tag.endswith("f"):
+                is_formula = True
+        if is_formula and text in self._no_result and not (kind == "str" and text == ""):
+            return None
+        if not text:
+            return ""
+        if kind == "s":
+            return self._strings[int(text)]
+        if kind == "b":
+            return text in _TRUE
+        if kind == "e" and self._calculated and text in _UNKNOWN:
+            return None
+        try:
+            if kind == "d":
+                return serial(datetime.datetime.fromisoformat(text), from_1904=self._from_1904)
+            return _unescaped(text) if kind in ("str", "e", "inlineStr") else float(text)
+        except ValueError:
+            return text
+
+
+def _font(element: etree._Element) -> Font:
+    values = {etree.QName(child).localname: child.get("val", "1") for child in element.iterchildren("{*}*")}
+    return Font(values.get("strike") in _TRUE, _POSITIONS.get(values.get("vertAlign"), ""), values.get("b") in _TRUE)
+
+
+def _string(item: etree._Element) -> str | RichText:
+    """Without the phonetic guide that may follow Japanese text."""
+    if len(item) == 1 and str(item[0].tag).endswith("t"):
+        return _unescaped(item[0].text or "")
+    return [
+        (_unescaped(run.findtext("{*}t", "")), next(map(_font, run.iterchildren("{*}rPr")), None))
+        for run in (item, *item.iterchildren("{*}r"))
+    ]
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text) if "_x" in text else text
