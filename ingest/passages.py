@@ -1,6 +1,7 @@
 """Cuts a document into passages at headings and sentences, each within the embedder's window."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -15,12 +16,12 @@ _LONGEST = 750
 """Characters. Longer passages cost the reranker and the reader more than they add."""
 _STANDS_ALONE = 350
 """A passage of this many characters is not extended into the next paragraph."""
+_ENCLOSED = re.compile(r"^(?:message \d+|file [^,]*)")
+"""How a place starts in a mailbox or an archive, whose documents each have a title of their own."""
 
 
 def split(document: str, content: Content, embedder: Embedder) -> Iterator[Passage]:
-    first = content.blocks[0] if content.blocks else None
-    title = _label(content.text, first, embedder) if first and first.kind == "heading" else ""
-    for number, (heading, blocks) in enumerate(_sections(content.blocks, content.text, embedder)):
+    for number, (title, heading, blocks) in enumerate(_titled_sections(content, embedder)):
         base = Passage(document, "", "", title=title, section=number)
         if heading:
             base = replace(base, heading=_label(content.text, heading, embedder))
@@ -56,6 +57,14 @@ def _clip(words: str, embedder: Embedder) -> str:
     """Cuts a title or heading so that the two leave most of the window to the text."""
     starts, limit = embedder.token_starts(words), embedder.window // 6
     return words[: starts[limit]].rstrip() if len(starts) > limit else words
+
+
+def _titled_sections(content: Content, embedder: Embedder) -> Iterator[tuple[str, Block | None, list[Block]]]:
+    for _, run in groupby(content.blocks, lambda block: _ENCLOSED.findall(block.place or "")):
+        blocks = tuple(run)
+        title = _label(content.text, blocks[0], embedder) if blocks[0].kind == "heading" else ""
+        for heading, section in _sections(blocks, content.text, embedder):
+            yield title, heading, section
 
 
 def _sections(blocks: tuple[Block, ...], text: str, embedder: Embedder) -> Iterator[tuple[Block | None, list[Block]]]:
@@ -186,7 +195,7 @@ def _parts(line: str, cells: Sequence[tuple[str, str]], skip: int, room: int, em
         words = f"{column}: {value}" if column else value
         for start, end, tokens in _units(words, False, room, embedder):
             piece = words[max(start, len(words) - len(value)) : end]
-            # The text may spell a value otherwise, with doubled quotation marks or markup, and then runs a little ahead.
+            # The text may spell a value otherwise, as with doubled quotation marks, and so run a little ahead.
             found = line.find(piece, at, at + len(piece) + _LONGEST)
             first = min(at if found < 0 else found, len(line) - 1)
             at = min(first + len(piece), len(line))

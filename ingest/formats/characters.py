@@ -1,26 +1,40 @@
 """Bytes to text that can be stored."""
 
 import re
+from contextlib import suppress
 
 import chardet
+import webencodings
 
 from qa.errors import ReadError
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_TERMINAL_CODE = re.compile(r"(?:\x1b\(B)?\x1b\[[0-?]*[ -/]*[@-~]|\x1b][^\x07\x1b\n]*(?:\x07|\x1b\\)")
+"""Colours, cursor movements, titles and links."""
+_TERMINAL_BYTES = re.compile(_TERMINAL_CODE.pattern.encode())
 
 
-def decode(data: bytes) -> str:
-    """Returns the storable text of a file in any of the usual encodings."""
-    encoding = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True)["encoding"]
+def decode(data: bytes, label: str = "") -> str:
+    """Returns the storable text of bytes in any of the usual encodings.
+
+    `label` is the charset that they were sent with. It means what it does on the web, where Latin-1 has a euro sign.
+    """
+    if (known := webencodings.lookup(label)) and known.name != "replacement":
+        return cleaned(webencodings.decode(data, known)[0])
+    if label:
+        with suppress(LookupError, ValueError):  # Mail has a few charsets that the web has given up, such as UTF-7.
+            return cleaned(data.decode(label, "replace"))
+    sample = _TERMINAL_BYTES.sub(b"", data)
+    encoding = chardet.detect(sample, max_bytes=len(sample) or 1, prefer_superset=True)["encoding"]
     if encoding is None:
         raise ReadError("it does not hold text; if it should, save it as UTF-8")
     return cleaned(data.decode(encoding, "replace"))
 
 
 def cleaned(text: str) -> str:
-    """Returns the text with plain newlines, and without NULs, a byte order mark or lone surrogates."""
+    """Returns the text with plain newlines, and without NULs, terminal codes, a byte order mark or lone surrogates."""
     text = text.replace("\0", "").removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    return _SURROGATE.sub("\ufffd", text)
+    return _SURROGATE.sub("\ufffd", _TERMINAL_CODE.sub("", text) if "\x1b" in text else text)
 
 
 def one_line(text: str) -> str:

@@ -2,15 +2,19 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from zipfile import ZipFile
+from zipfile import ZipFile, ZipInfo
 
 import olefile
 from lxml import etree
 
-from ingest import limits
+from ingest.formats.allowance import charge
 from qa.errors import ReadError
 
 LOCKED = "it needs a password; save a copy without one"
+
+
+def is_locked(member: ZipInfo) -> bool:
+    return bool(member.flag_bits & 1)
 
 
 def refuse_encrypted(path: Path) -> None:
@@ -27,10 +31,9 @@ def open_container(path: Path) -> ZipFile:
     archive = ZipFile(path)
     try:
         members = archive.infolist()
-        if sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
-            raise ReadError(f"it unpacks to over the limit of {limits.UNPACKED_BYTES // limits.MEGABYTE:,} MB")
+        charge(sum(member.file_size for member in members))
         manifest = "META-INF/manifest.xml"
-        if any(member.flag_bits & 1 for member in members) or (
+        if any(map(is_locked, members)) or (
             manifest in archive.namelist() and b"encryption-data" in archive.read(manifest)
         ):
             raise ReadError(LOCKED)

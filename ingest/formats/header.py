@@ -11,6 +11,7 @@ Cells = Sequence[str]
 _DEEPEST_HEADER = 5
 _SAMPLE = 30
 _LONGEST_NAME = 200
+_LONGEST_FORM = 15
 
 _YEAR = re.compile(r"(?:19|20)\d\d(?: ?[-/–] ?\d\d(?:\d\d)?)?(?: ?\(\w\)|\*+)?")
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}(?:[ T][\d:.+Z-]+)?")
@@ -90,13 +91,17 @@ def _opens_with_data(rows: Sequence[Cells]) -> bool:
     if all(isinstance(row[0], Strong) or row[0].endswith(":") for row in (first, *below)):
         return True
     columns = list(zip(*(row for row in below if row != first), strict=True))[1:]
-    if not columns or any(found not in ("text", "") for found in column_kinds(below)[1:]) and len(first) > 2:
+    if not columns:
         return False
-    if len(first) == 2 and _reads_as_value(first[1]) and any(kind(cell) == "text" for cell in columns[0]):
-        return True
+    if len(first) == 2 and len(rows) <= _LONGEST_FORM and _reads_as_value(first[1]):
+        texts = [cell for cell in columns[0] if kind(cell) == "text"]
+        is_mixed = any(kind(cell) in ("figure", "date") for cell in columns[0])
+        has_labels = all(kind(row[0]) == "text" and not any(map(str.isdigit, row[0])) for row in rows)
+        if texts and has_labels and (is_mixed or 2 * sum(map(_reads_as_value, texts)) >= len(texts)):
+            return True
     # A name does not come again among its own values, but it does in the second row of a header.
     repeats = (name in column[1:] for name, column in zip(first[1:], columns, strict=True))
-    return 2 * sum(repeats) >= len(columns)
+    return 2 * sum(repeats) >= len(columns) and set(column_kinds(below)) <= {"text", ""}
 
 
 def _reads_as_value(cell: str) -> bool:

@@ -1,99 +1,141 @@
 """Mail: the headers that people read, the body, and the attachments that are in a known format."""
 
 import email
-import email.policy
 import mailbox
-import tempfile
+import mimetypes
+import re
+from collections.abc import Mapping
 from contextlib import closing
-from contextvars import ContextVar
-from email.message import MIMEPart
+from email.errors import HeaderParseError
+from email.header import decode_header
+from email.message import Message
+from email.policy import Compat32
+from functools import partial
 from pathlib import Path
 
-from ingest import limits
 from ingest.content import Content
-from ingest.formats import reading
 from ingest.formats.characters import decode, one_line
+from ingest.formats.enclosing import EnclosingWriter
 from ingest.formats.markup import parse_html, write_markup
 from ingest.formats.writer import Writer
 from qa.errors import ReadError
 
 _HEADERS = ("From", "To", "Cc", "Date")
-_depth = ContextVar("depth", default=0)
+_ENCODED_WORD = r"=\?[^?\s]+\?[BbQq]\?[^?]*\?="
+_ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?:\s*{_ENCODED_WORD})*")
+_ESCAPED_FROM = re.compile(rb"^>(?=>*From )", re.MULTILINE)
+_SOFT_BREAK = re.compile(r"(?<!^--) \n(?![>\n])", re.MULTILINE)
+
+
+class _Policy(Compat32):
+    """Leaves headers unparsed. The newer policies raise on odd addresses, and know charsets only by Python's names."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        return value if value.isascii() else decode(value.encode("utf-8", "surrogateescape"))
 
 
 def read(path: Path) -> Content:
-    writer = Writer()
-    if path.suffix.lower() == ".mbox":
-        with closing(mailbox.mbox(path, create=False)) as box:
-            if not len(box):
-                raise ReadError("it is not really a mailbox")
-            for number, key in enumerate(box.iterkeys(), 1):
-                writer.place = f"message {number}"
-                writer.include(_message(box.get_bytes(key)))
-                limits.on_page.get()()
-        return writer.content()
-    return _message(path.read_bytes())
+    if path.suffix.lower() != ".mbox":
+        return _parse(path.read_bytes())
+    writer = EnclosingWriter()
+    with closing(mailbox.mbox(path, create=False)) as box:
+        if not len(box):
+            raise ReadError("it is not really a mailbox")
+        for number, key in enumerate(box.iterkeys(), 1):
+            data = _ESCAPED_FROM.sub(b"", box.get_bytes(key))
+            writer.enclose("message", str(number), partial(_parse, data), headed=False)
+    return writer.content()
 
 
-def _message(data: bytes) -> Content:
-    message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"), policy=email.policy.default)
+def write_headers(writer: Writer, subject: str, headers: Mapping[str, str]) -> None:
+    writer.heading(subject)
+    writer.paragraph("\n".join(f"{name}: {one_line(value)}" for name, value in headers.items() if value.strip()))
+
+
+def write_plain(writer: Writer, text: str) -> None:
+    for paragraph in re.split(r"\n\s*\n", text):
+        writer.paragraph(paragraph)
+
+
+def _parse(data: bytes) -> Content:
+    return _message(email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=_Policy()))
+
+
+def _message(message: Message) -> Content:
     if not message.keys():
         raise ReadError("it is not really a mail message")
-    writer = Writer()
-    writer.heading(str(message.get("Subject", "")))
-    writer.paragraph("\n".join(f"{name}: {message[name]}" for name in _HEADERS if message[name]))
+    writer = EnclosingWriter()
+    headers = {name: _words(", ".join(message.get_all(name, []))) for name in _HEADERS}
+    write_headers(writer, _words(message.get("Subject", "")), headers)
     _write_part(writer, message)
     return writer.content()
 
 
-def _write_part(writer: Writer, part: MIMEPart) -> None:
-    kind = part.get_content_type()
-    if kind == "message/rfc822":
-        _write_attachment(writer, "message.eml", part.get_content().as_bytes())
-    elif kind == "multipart/alternative" and (body := part.get_body(("html", "plain"))):
+def _write_part(writer: EnclosingWriter, part: Message) -> None:
+    kind, inner = part.get_content_type(), _inner(part)
+    if kind in ("message/rfc822", "message/global") and inner:
+        writer.enclose("attachment", _name(part) or "message.eml", partial(_message, inner[0]))
+    elif kind == "multipart/alternative" and inner:
+        body = max(inner, key=_richness)
         _write_part(writer, body)
-        for inner in part.walk():  # Some programs put attachments within the HTML alternative.
-            if inner.get_filename() and inner is not body:
-                _write_part(writer, inner)
-    elif part.is_multipart():
-        for inner in part.iter_parts():
-            _write_part(writer, inner)
-    elif name := part.get_filename():
-        if part.is_attachment() or part.get_content_maintype() != "image":  # Not the logos in a signature.
-            _write_attachment(writer, one_line(name), _payload(part))
+        for other in (each for one in inner if one is not body for each in one.walk() if each.get_filename()):
+            _write_part(writer, other)
+    elif inner:
+        for each in inner:
+            _write_part(writer, each)
+    elif name := _name(part):
+        if part.get_content_disposition() == "attachment" or not kind.startswith("image/"):  # Not a signature's logo.
+            writer.enclose_file("attachment", name, partial(_file, part))
     elif kind == "text/html":
         write_markup(writer, parse_html(_text(part)))
-    elif kind == "text/plain":
-        for paragraph in _text(part).replace("\r\n", "\n").split("\n\n"):
-            writer.paragraph(paragraph)
+    elif kind == "text/plain" or kind.startswith("multipart/"):  # The latter has lost its boundaries.
+        write_plain(writer, _text(part))
 
 
-def _payload(part: MIMEPart) -> bytes:
+def _inner(part: Message) -> list[Message]:
+    parts = part.get_payload() if part.is_multipart() else []
+    return [each for each in parts if isinstance(each, Message)]
+
+
+def _richness(part: Message) -> int:
+    """HTML keeps the tables and the struck-out text that its plain twin loses."""
+    ranks = {"text/html": 2, "text/plain": 1}
+    return max(ranks.get(each.get_content_type(), 0) * bool(_payload(each).strip()) for each in part.walk())
+
+
+def _name(part: Message) -> str:
+    """Nothing for the message's own text. A file without a name is named for its type."""
+    kind = part.get_content_type()
+    if name := one_line(_words(part.get_filename(""))):
+        return name
+    ending = mimetypes.guess_extension(kind)
+    return f"unnamed{ending}" if ending and kind not in ("text/plain", "text/html") and not part.is_multipart() else ""
+
+
+def _payload(part: Message) -> bytes:
     payload = part.get_payload(decode=True)
     return payload if isinstance(payload, bytes) else b""
 
 
-def _text(part: MIMEPart) -> str:
-    return str(part.get_content()) if part.get_content_charset() else decode(_payload(part))
+def _file(part: Message) -> bytes:
+    """A text file's charset is known only here. Many programs label every such file as ASCII."""
+    data, label = _payload(part), part.get_content_charset("us-ascii")
+    is_labelled = part.get_content_maintype() == "text" and label != "us-ascii" and not data.isascii()
+    return decode(data, label).encode("utf-8-sig") if is_labelled and not data.startswith((b"PK", b"%PDF")) else data
 
 
-def _write_attachment(writer: Writer, name: str, data: bytes) -> None:
-    """An attachment that cannot be read is named in the text with the reason, and the message is still read."""
-    writer.place = f"attachment {name}"
-    token = _depth.set(_depth.get() + 1)
-    try:
-        if _depth.get() > limits.ATTACHMENT_NESTING:
-            raise ReadError("it is nested too deeply")
-        # The sender chose the name, so only a known ending of it reaches the disk.
-        ending = Path(name).suffix if reading.supports(Path(name)) else ""
-        with tempfile.TemporaryDirectory() as folder:
-            copy = Path(folder, f"attachment{ending}")
-            copy.write_bytes(data)
-            content = reading.read(copy)
-        writer.heading(f"Attachment: {name}", 2)
-        writer.include(content)
-    except ReadError as error:
-        writer.paragraph(f"Attachment {name} is not read: {error}")
-    finally:
-        _depth.reset(token)
-        writer.place = None
+def _text(part: Message) -> str:
+    text = decode(_payload(part), part.get_content_charset(""))
+    if str(part.get_param("format")).lower() != "flowed":
+        return text
+    return _SOFT_BREAK.sub("" if str(part.get_param("delsp")).lower() == "yes" else " ", text)
+
+
+def _words(header: str) -> str:
+    def decoded(match: re.Match[str]) -> str:
+        try:
+            return "".join(decode(data, (label or "").partition("*")[0]) for data, label in decode_header(match[0]))
+        except (HeaderParseError, ReadError):
+            return match[0]
+
+    return _ENCODED_WORDS.sub(decoded, header)

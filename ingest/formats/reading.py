@@ -1,16 +1,22 @@
 """Picks a file's reader by its name, and turns every way that reading can fail into a reason."""
 
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
 from ingest import limits
 from ingest.content import Content
+from ingest.formats.allowance import one_allowance
 from qa.errors import ReadError
+
+UNKNOWN_FORMAT = "it is not in a format that Candor reads"
 
 # Each module has `read(path) -> Content`. Endings start with a dot; the others are whole names.
 _NAMES = {
-    "plain": ".txt .text .log .adoc .org .srt .vtt readme license licence copying notice changelog authors todo",
+    "plain": ".txt .text .log .adoc .org readme license licence copying notice changelog authors todo",
+    "subtitles": ".srt .vtt",
     "markdown": ".md .markdown .mdx .qmd .rmd",
     "delimited": ".csv .tsv .tab",
     "rst": ".rst",
@@ -24,10 +30,14 @@ _NAMES = {
     "web": ".html .htm .xhtml",
     "epub": ".epub",
     "mail": ".eml .mbox",
-    "word": ".docx .docm .dotx",
-    "slides": ".pptx .pptm",
-    "sheets": ".xlsx .xlsm .xlsb .xls .ods",
-    "opendocument": ".odt .odp",
+    "outlook": ".msg",
+    "archive": ".zip",
+    "word": ".docx .docm .dotx .dotm",
+    "word_binary": ".doc",
+    "slides": ".pptx .pptm .ppsx .ppsm .potx",
+    "slides_binary": ".ppt .pps",
+    "sheets": ".xlsx .xlsm .xltx .xlsb .xls .ods",
+    "opendocument": ".odt .ott .odp .otp",
     "rtf": ".rtf",
     "pdf": ".pdf",
     "image": ".png .jpg .jpeg .tif .tiff .bmp .webp",
@@ -36,11 +46,13 @@ _MODULES = {name: module for module, names in _NAMES.items() for name in names.s
 
 # A reader whose output changes takes a number above all of these, and ingest then reads its documents again.
 _VERSIONS = {
-    1: "rst source",
-    2: "plain markdown delimited records notebook web epub word slides sheets opendocument rtf pdf image",
+    2: (
+        "plain subtitles markdown delimited rst source records notebook web epub word word_binary slides slides_binary "
+        "sheets opendocument rtf pdf image"
+    ),
 }
 _VERSION_OF = {module: number for number, modules in _VERSIONS.items() for module in modules.split()}
-_VERSION_OF |= dict.fromkeys(["mail"], max(_VERSIONS))  # These hold files of every other format.
+_VERSION_OF |= dict.fromkeys(["mail", "outlook", "archive"], max(_VERSIONS))  # These hold files of every format.
 
 
 def supports(path: Path) -> bool:
@@ -58,30 +70,39 @@ def read(path: Path) -> Content:
     """Returns the file's text and blocks, or raises ReadError with the reason."""
     module = _module(path)
     if module is None:
-        raise ReadError("it is not in a format that Candor reads")
+        raise ReadError(UNKNOWN_FORMAT)
     reader = import_module(f"ingest.formats.{module}")
-    try:
+    with explained(f"{path.suffix} file"), one_allowance():
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise ReadError("it is not a regular file")
-        limit = limits.PDF_BYTES if module == "pdf" else limits.FILE_BYTES
-        if status.st_size > limit:
-            raise ReadError(f"it is larger than the limit of {limit // limits.MEGABYTE:,} MB; split it")
+        require_size(path, status.st_size)
         content: Content = reader.read(path) if status.st_size else Content("", ())
-    except ReadError:
+    return content
+
+
+def require_size(path: Path, size: int) -> None:
+    limit = limits.PDF_BYTES if _module(path) == "pdf" else limits.FILE_BYTES
+    if size > limit:
+        raise ReadError(f"it is larger than the limit of {limit // limits.MEGABYTE:,} MB; split it")
+
+
+@contextmanager
+def explained(kind: str) -> Iterator[None]:
+    """Turns whatever goes wrong in reading something of this kind, such as ".pdf file", into a ReadError."""
+    try:
+        yield
+    except (ReadError, KeyboardInterrupt, SystemExit):
         raise
     except MemoryError as error:
         raise ReadError("there is not enough memory to read it; split it") from error
     except RecursionError as error:
         raise ReadError("it is nested too deeply") from error
-    except (KeyboardInterrupt, SystemExit):
-        raise
     except BaseException as error:  # Parsers meet damaged files with errors of every type, and Rust ones panic.
         if isinstance(error, OSError) and error.strerror:
             raise ReadError(f"it cannot be opened: {error.strerror}") from error
         detail = " ".join(str(error).split())[:120] or type(error).__name__
-        raise ReadError(f"it is damaged, or not really a {path.suffix} file ({detail})") from error
-    return content
+        raise ReadError(f"it is damaged, or not really a {kind} ({detail})") from error
 
 
 def _module(path: Path) -> str | None:
