@@ -94,7 +94,8 @@ def _epoch(from_1904: bool) -> datetime.datetime:
 
 def _general(value: float) -> str:
     """Without the noise of storage: 3 for 3.0, and 0.3 for 0.1 + 0.2."""
-    return f"{value + 0:.15g}"
+    text = f"{value + 0:.15g}"
+    return f"{Decimal(text):f}" if "e-0" in text else text
 
 
 @lru_cache(maxsize=1024)

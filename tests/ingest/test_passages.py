@@ -1,6 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ingest.content import Block, Content
 from ingest.formats import markdown
 from ingest.passages import split
 from qa.config import EMBEDDER
@@ -51,3 +52,27 @@ def test_a_row_too_wide_for_the_window_keeps_its_name_in_every_part():
     assert len(passages) > 1
     assert all(each.text.startswith("Name: Puffin; ") for each in passages)
     assert len({cell for each in passages for cell in each.cells}) == 151
+
+
+def test_the_parts_of_a_wide_row_quote_only_their_own_values():
+    header, row = "|".join(f"Measure {n}" for n in range(900)), "|".join(f"v{n}" for n in range(900))
+    content, passages = passages_of(f"|Name|{header}|\n{'|-' * 901}|\n|Puffin|{row}|\n")
+    assert all(content.text[each.start : each.end] == each.quote for each in passages)
+    assert all(value in each.quote for each in passages for _, value in each.cells[1:])
+    assert sum(len(each.quote) for each in passages) <= len(f"|Puffin|{row}|")
+
+
+def test_a_long_first_cell_is_not_stored_with_every_part():
+    _, passages = passages_of(f"|Story|Year|\n|-|-|\n|{'Otters swim all day. ' * 400}|1999|\n")
+    assert all(each.cells for each in passages)
+    assert sum(len(each.quote) + len(str(each.cells)) for each in passages) < 30_000
+
+
+def test_each_message_of_a_mailbox_has_its_own_title():
+    blocks = (
+        Block(0, 4, "heading", 1, place="message 1"),
+        Block(5, 9, place="message 1"),
+        Block(10, 14, place="message 2"),
+    )
+    passages = split("doc", Content("Rent Pay. Bye.", blocks), Embedder.load(EMBEDDER))
+    assert [each.searchable for each in passages] == ["Rent\nPay.", "Bye."]

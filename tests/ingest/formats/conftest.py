@@ -11,7 +11,7 @@ class Reading:
     """A Content, in the terms that the tests speak."""
 
     def __init__(self, content):
-        self.text, self.blocks = content.text, content.blocks
+        self.text, self.blocks, self.problems = content.text, content.blocks, content.problems
         self.text.encode()
         assert "\0" not in self.text
         assert "\r" not in self.text

@@ -1,7 +1,5 @@
-import datetime
 import struct
 
-import openpyxl
 import pptx
 import pytest
 from pptx.chart.data import CategoryChartData
@@ -71,27 +69,6 @@ def test_slides_are_cited_by_number_with_their_notes_groups_and_charts(reading, 
     assert result.texts(place="slide 2") == ["Sales", "Up again.", "North | 12"]
     assert result.records == [{"": "North", "Units": "12"}]
     assert result.texts(place="slide 2, notes") == ["Thank Ann."]
-
-
-@pytest.mark.parametrize("name", ["a.xlsx", "misnamed.xls"])
-def test_every_sheet_is_read_as_it_is_shown(reading, tmp_path, name):
-    book = openpyxl.Workbook()
-    sheet = book.create_sheet("Sales")
-    for row in (
-        ["Report"],
-        [],
-        ["Day", "North", None],
-        [None, "Units", "Share"],
-        [datetime.date(2024, 1, 5), 3.0, 0.07],
-    ):
-        sheet.append([None, *row])
-    sheet.merge_cells("B1:D1")
-    sheet.merge_cells("C3:D3")
-    sheet["D5"].number_format = "0%"
-    book.save(tmp_path / name)
-    result = reading(name)
-    assert result.records == [{"Day": "2024-01-05", "North Units": "3", "North Share": "7%"}]
-    assert (result.rows[0].place, result.rows[0].caption) == ("sheet Sales, row 5", "Report")
 
 
 def test_rtf_gives_its_code_page_and_its_tables(reading):

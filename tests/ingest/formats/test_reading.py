@@ -10,13 +10,13 @@ from ingest.formats import supports, version
 from ingest.formats.reading import _MODULES
 from qa.errors import ReadError
 
-BINARY = ["pdf", "docx", "pptx", "xlsx", "xls", "ods", "odt", "epub", "png"]
-TEXTUAL = ["txt", "md", "csv", "rst", "py", "json", "ipynb", "html", "rtf", "eml", "mbox"]
+BINARY = ["pdf", "docx", "pptx", "xlsx", "xls", "ods", "odt", "epub", "png", "xlsb", "msg", "zip"]
+TEXTUAL = ["txt", "md", "csv", "rst", "py", "json", "ipynb", "html", "rtf", "eml", "mbox", "srt", "vtt"]
 
 
 def test_support_goes_by_the_name_alone():
     assert all(supports(Path("missing", name)) for name in ("a.PDF", "b.tar.md", "README", "Makefile"))
-    assert not any(supports(Path(name)) for name in ("a.exe", "a.md.zip", "pdf"))
+    assert not any(supports(Path(name)) for name in ("a.exe", "a.md.gz", "pdf"))
 
 
 def test_every_reader_has_a_version_and_mail_is_as_new_as_any_attachment():
@@ -29,7 +29,7 @@ def test_every_reader_has_a_version_and_mail_is_as_new_as_any_attachment():
 def test_no_parser_is_imported_before_a_file_needs_it():
     code = "import sys, pathlib, ingest.formats as f; f.version(pathlib.Path('a.pdf')); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"pypdfium2", "lxml", "rapidocr", "pptx", "python_calamine", "trafilatura", "PIL"}.intersection(loaded)
+    assert not {"pypdfium2", "lxml", "rapidocr", "pptx", "xlrd", "trafilatura", "PIL"}.intersection(loaded)
 
 
 @pytest.mark.parametrize("ending", BINARY + TEXTUAL)

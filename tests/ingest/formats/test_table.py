@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.formats import read
+from ingest.formats.cells import Strong
 from ingest.formats.writer import Writer
 from qa.errors import ReadError
 
@@ -124,3 +125,45 @@ def test_values_come_back_as_a_spreadsheet_saved_them(tmp_path_factory, checked,
     path = tmp_path_factory.mktemp("table") / "a.csv"
     path.write_bytes(saved.getvalue().encode())
     assert checked(read(path)).records == records
+
+
+@pytest.mark.parametrize("values", ["13.00,2024-11-23", "low,soon"])
+def test_names_under_groups_are_the_second_row_of_the_header(reading, values):
+    result = reading("a.csv", f"Details,,Values,\nItem,Town,Price,Date\nSail,Ulm,{values}")
+    assert [list(each) for each in result.records] == [["Details Item", "Details Town", "Values Price", "Values Date"]]
+
+
+def test_a_column_without_a_name_does_not_make_the_next_row_a_header(reading):
+    assert len(reading("a.csv", "Name,,Town\nAnn,new,Ulm\nBo,old,Rome\n").rows) == 2
+
+
+def table(checked, grid):
+    writer = Writer()
+    writer.table(grid)
+    return checked(writer.content())
+
+
+@pytest.mark.parametrize(
+    "grid",
+    [
+        [["Landlord", "Acme Ltd"], ["Tenant", "Bo Ray"], ["Agent", "Cy Lee"]],
+        [["Landlord", "Acme Ltd"], ["Tenant", "Bo"], ["Rent", "750"]],
+        [[Strong("Colour"), "red"], [Strong("Finish"), "matt"]],
+        [["Ann", "yes", "fish"], ["Bo", "no", "fish"], ["Cy", "yes", "meat"]],
+    ],
+)
+def test_a_first_row_that_is_like_the_others_is_no_header(checked, grid):
+    assert [row.cells for row in table(checked, grid).rows] == [tuple(("", cell) for cell in row) for row in grid]
+
+
+@pytest.mark.parametrize(
+    "header", [["Role", "Holder"], [Strong("Role"), Strong("Full Name")]], ids=["plain words", "bold"]
+)
+def test_a_header_over_words_names_them(checked, header):
+    assert table(checked, [header, ["Chair", "Ann Roe"]]).records == [
+        dict(zip(header, ["Chair", "Ann Roe"], strict=True))
+    ]
+
+
+def test_a_first_row_that_may_be_data_can_still_be_found(checked):
+    assert table(checked, [["Colour", "red"], ["Finish", "matt"]]).texts("paragraph") == ["Colour | red"]

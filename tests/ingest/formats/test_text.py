@@ -88,3 +88,9 @@ def test_source_code_is_cited_by_line_and_keeps_a_function_whole(reading):
 def test_an_address_or_a_field_is_no_heading(line, is_heading):
     kinds = [block.kind for block in plain.parse(f"Title\n\n{line}\n\nText.").blocks]
     assert (kinds[1] == "heading") == is_heading
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_log_is_read_without_its_terminal_codes(reading, encoding):
+    line = "\x1b[1;32mINFO\x1b(B\x1b[m Tür geöffnet für Gäste \x1b]8;;file:a\x07heute\x1b]8;;\x1b\\\x1b[K\n"
+    assert reading("a.log", (line * 20).encode(encoding)).text == "INFO Tür geöffnet für Gäste heute\n" * 20
