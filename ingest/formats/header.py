@@ -13,11 +13,11 @@ _SAMPLE = 30
 _LONGEST_NAME = 200
 _LONGEST_FORM = 15
 
-_YEAR = re.compile(r"(?:19|20)\d\d(?: ?[-/–] ?\d\d(?:\d\d)?)?(?: ?\(\w\)|\*+)?")
+_YEAR = re.compile(r"(?:19|20)\d\d(?: ?[-/–] ?\d\d(?:\d\d)?)?(?: ?\^?\(\w\)|\*+|\^\w\w?)?")
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}(?:[ T][\d:.+Z-]+)?")
 _FIGURE = re.compile(
     r"(?!\W*000\W*$)(?:[A-Z]{2,3} ?[$ ])?[\s(+\-−–$€£¥₹<>~]*\.?\d[\d.,'’:\s]*"
-    r"[\s)%$€£¥*]*(?:bps|pts?|[kmx]|bn|million|billion|years?|days?|EUR|USD|GBP|CHF)?[\s)]*(?:\(\w\))?"
+    r"[\s)%$€£¥*]*(?:bps|pts?|[kmx]|bn|million|billion|years?|days?|EUR|USD|GBP|CHF)?[\s)]*(?:\^?\(\w\)|\^-?\w\w?)?"
 )
 _NIL = re.compile(r"[$€£ ]*[-–—−?]+ ?%?|n/?[am]|null|none|nan|nil|tb[acd]", re.IGNORECASE)
 _ADDRESS = re.compile(r"https?://\S+|[^\s@]+@[^\s@]+")
@@ -122,6 +122,8 @@ def _continues_header(above: Cells, row: Cells, below: list[str]) -> bool:
     merged = any(left and left == right for left, right in pairwise(above))
     no_label = not row[0] or row[0] == above[0]
     over_figures = 2 * sum(column == "figure" for _, column in filled) >= len(filled)
+    if all(cell[0] + cell[-1] in ("()", "[]") for cell in row if cell):
+        return True
     if not over_figures:
         return (merged and no_label) or (not row[0] and not all(above[1:])) or _names_groups(above, row, below)
     units = all(_UNIT.fullmatch(cell) for cell, _ in filled)

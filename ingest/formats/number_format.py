@@ -232,7 +232,10 @@ def _fraction(tokens: tuple[_Token, ...], slash: int, number: Decimal) -> str:
     if not any(token.kind == "digit" for token in lead):
         return f"{_integer(lead, '')}{top}/{bottom}{tail}"
     whole, top = divmod(top, bottom)
-    return _integer(_layout(lead)[0], str(whole) if whole or not top else "") + f"{top}/{bottom}" * bool(top) + tail
+    mixed = _decimal(lead, Decimal(whole))
+    if not top:
+        return (mixed if any(map(str.isdigit, mixed)) else f"{mixed.strip()}0") + tail
+    return f"{mixed} {top}/{bottom}{tail}"
 
 
 def _moment(section: _Section, value: float, from_1904: bool) -> str:

@@ -18,7 +18,8 @@ _LONG_TURN = 350
 _PAUSE = 10
 """Seconds."""
 _NEXT_VOICE = re.compile(r"\n|(?=<v[ .])")
-_POSITION = re.compile(r"\{\\[^}]*}")
+_UNSPOKEN = re.compile(r"\{\\[^}]*}|^(?:\d+\n)?.*(?:-->|--&gt;).*\d:\d\d.*$", re.MULTILINE)
+"""A position on the screen, or the number and broken time of a cue that has run into this one."""
 _SPEAKER = re.compile(r"(?P<change>(?:>>|[-–—](?!\d)) ?)?(?:(?P<name>[^\W\d][^:：!?]{0,40})(?:: |：|:$))?")
 _SENTENCE_END = re.compile(r"[.!?…。！？؟][\"'”’)]*$")
 
@@ -60,7 +61,7 @@ def _speeches(cues: Iterable[webvtt.Caption]) -> Iterator[_Speech]:
     shown, until = "", -1.0
     for cue in cues:
         start, end = cue.start_in_milliseconds / 1000, cue.end_in_milliseconds / 1000
-        parts = (webvtt.Caption(text=part) for part in _NEXT_VOICE.split(_POSITION.sub("", cue.raw_text)))
+        parts = (webvtt.Caption(text=part) for part in _NEXT_VOICE.split(_UNSPOKEN.sub("", cue.raw_text)))
         lines = [(part.voice or "", words) for part in parts if (words := one_line(part.text))]
         # Captions that scroll show the last line again, above the new one or for an instant.
         scrolls = start <= until and (len(lines) > 1 or end - start < 0.1)

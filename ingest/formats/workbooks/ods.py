@@ -85,7 +85,7 @@ class _Reader:
         else:
             text = ""
             if cell.get(f"{_TABLE}formula"):
-                sheet.uncalculated.add((top, left))
+                sheet.uncalculated[top, left] = Style()
         if text.strip():
             sheet.require_room((bottom - top + 1) * (right - left + 1))
             for row in range(top, bottom + 1):

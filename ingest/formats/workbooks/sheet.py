@@ -55,7 +55,7 @@ class Sheet:
     merged: list[Area] = field(default_factory=list)
     comments: dict[tuple[int, int], str] = field(default_factory=dict)
     text_boxes: list[str] = field(default_factory=list)
-    uncalculated: set[tuple[int, int]] = field(default_factory=set)
+    uncalculated: dict[tuple[int, int], Style] = field(default_factory=dict)
     """The formulas whose results the file does not hold."""
     _count: int = 0
 

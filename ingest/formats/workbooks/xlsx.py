@@ -1,11 +1,9 @@
 """Excel workbooks in XML. Formulas that were saved without results are calculated."""
 
 import datetime
-import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from zipfile import ZipFile
 
 from lxml import etree
 
@@ -19,49 +17,24 @@ from ingest.formats.workbooks.sheet import Area, Font, RichText, Sheet, Style
 _ESCAPE = re.compile(r"_x([\dA-Fa-f]{4})_")
 _POSITIONS: dict[str | None, Position] = {"superscript": "super", "subscript": "sub"}
 _TRUE = ("1", "true")
-_UNKNOWN = ("#NAME?", "#N/IMPL!", "#CIRC!")
-"""What the calculation gives where it cannot tell what Excel would."""
 
 
 def sheets(package: Package, path: Path) -> list[Sheet]:
     found = list(_Workbook(package).sheets())
     if any(sheet.uncalculated for sheet in found):
-        for sheet, calculated in zip(found, _calculated(path), strict=False):
-            _take_results(sheet, calculated)
+        from ingest.formats.workbooks.calculation import calculate
+
+        calculate(path, found)
     return found
 
 
-def _calculated(path: Path) -> list[Sheet]:
-    """No sheets if the workbook uses something that cannot be calculated here."""
-    import formualizer
-
-    try:
-        result = formualizer.recalculate_xlsx_bytes(path.read_bytes())
-    except (OSError, RuntimeError, ValueError):
-        return []
-    if result["summary"].get("unknown_functions"):  # IFERROR would turn their errors into values that look right.
-        return []
-    with ZipFile(io.BytesIO(result["bytes"])) as archive:
-        return list(_Workbook(Package(archive), calculated=True).sheets())
-
-
-def _take_results(sheet: Sheet, calculated: Sheet) -> None:
-    """A result that the file holds is what its author saw, and stays."""
-    unknown = {cell for cell in sheet.uncalculated if cell in calculated.uncalculated}
-    for row, cells in calculated.rows.items():
-        for column, text in cells.items():
-            if not sheet.get(row, column):
-                sheet.put(row, column, text)
-    sheet.uncalculated = unknown
-
-
 class _Workbook:
-    def __init__(self, package: Package, *, calculated: bool = False) -> None:
-        self._package, self._calculated = package, calculated
+    def __init__(self, package: Package) -> None:
+        self._package = package
         self._root = xml_member(package.archive, package.workbook)
         self._from_1904 = self._is_set("workbookPr", "date1904")
         # Programs that cannot calculate write 0 for each result, and ask Excel to calculate on opening.
-        self._no_result = (None, "", "0") if self._is_set("calcPr", "fullCalcOnLoad") and not calculated else (None, "")
+        self._no_result = (None, "", "0") if self._is_set("calcPr", "fullCalcOnLoad") else (None, "")
         self._styles = dict(self._read_styles())
         self._strings = [
             _string(item)
@@ -103,11 +76,11 @@ class _Workbook:
                 column = column_of(reference.rstrip("0123456789")) if reference else column + 1
                 if not len(cell):
                     continue
-                value = self._value(cell)
+                value, style = self._value(cell), self._styles.get(cell.get("s", "0"), plain)
                 if value is None:
-                    sheet.uncalculated.add((row, column))
+                    sheet.uncalculated[row, column] = style
                 else:
-                    sheet.put(row, column, self._styles.get(cell.get("s", "0"), plain).show(value))
+                    sheet.put(row, column, style.show(value))
         for root in self._package.elements(part, "comments", "comments"):
             authors = {str(index): one.text or "" for index, one in enumerate(root.iter("{*}author"))}
             for note in root.iter("{*}comment"):
@@ -135,8 +108,6 @@ class _Workbook:
             return self._strings[int(text)]
         if kind == "b":
             return text in _TRUE
-        if kind == "e" and self._calculated and text in _UNKNOWN:
-            return None
         try:
             if kind == "d":
                 return serial(datetime.datetime.fromisoformat(text), from_1904=self._from_1904)

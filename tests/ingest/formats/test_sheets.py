@@ -168,14 +168,19 @@ def test_every_value_stands_under_its_own_column_in_the_text(reading, tmp_path):
 
 
 def test_formulas_without_results_are_calculated(reading, tmp_path):
-    book, sheet = workbook(["Item", "Count", "Total"], ["Rope", 3, "=B2*7"], ["Sail", 2, '=IF(B3>5,1,"few")'])
+    book, sheet = workbook(
+        ["Item", "Count", "Total"],
+        ["Rope", 3, "=B2*7"],
+        ["Sail", 2, '=IF(B3>5,1,"few")'],
+        ["Oar", -5, '=TEXT(B4,"0.0;(0.0)")'],
+    )
     sheet["C2"].number_format = "0.00"
     book.save(tmp_path / "a.xlsx")
     with xlsxwriter.Workbook(tmp_path / "zeros.xlsx") as other:  # It saves 0 as every result.
         sheet = other.add_worksheet()
         for index, row in enumerate((["Item", "Count", "Total"], ["Rope", 3, "=B2*7"])):
             sheet.write_row(index, 0, row)
-    assert [record["Total"] for record in reading("a.xlsx").records] == ["21.00", "few"]
+    assert [record["Total"] for record in reading("a.xlsx").records] == ["21.00", "few", "(5.0)"]
     assert reading("zeros.xlsx").records[0]["Total"] == "21"
 
 
