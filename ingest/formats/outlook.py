@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from email.utils import format_datetime
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import compressed_rtf
 import olefile
@@ -36,14 +37,7 @@ _RTF_TEXT = {b"par": "\n", b"line": "\n", b"tab": "\t", b"{": "{", b"}": "}", b"
 class _Storage:
     """A message, a recipient or an attachment. `header` is how many bytes precede its list of properties."""
 
-    def __init__(
-        self,
-        file: olefile.OleFileIO,
-        entry: olefile.olefile.OleDirectoryEntry,
-        path: str,
-        header: int,
-        charset: str = "",
-    ) -> None:
+    def __init__(self, file: "olefile.OleFileIO[str]", entry: Any, path: str, header: int, charset: str = "") -> None:
         self._file, self._entry, self._path = file, entry, path
         listed = self._stream(_PROPERTIES)[header:]
         self._numbers = {tag: value for _, tag, value in struct.iter_unpack("<HH4xQ", listed[: len(listed) // 16 * 16])}

@@ -45,7 +45,7 @@ def read(path: Path) -> Content:
     except webvtt.WebVTTError as error:
         raise ReadError(f"it is damaged, or not really a {path.suffix} file ({one_line(str(error))[:120]})") from error
     writer = Writer()
-    for turn in _turns(_speeches(cues)):
+    for turn in _turns(_speeches(cues.captions)):
         minutes, seconds = divmod(int(turn.start), 60)
         writer.place = f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
         writer.paragraph(f"{turn.speaker}: {turn.text}" if turn.speaker else turn.text)

@@ -13,13 +13,20 @@ from ingest.formats.workbooks.sheet import Sheet
 _FUNCTION = re.compile(r""""[^"]*"|'[^']*'|([\w.]+)\(""")
 _ERRORS = {"Div": "#DIV/0!", "Na": "#N/A", "Num": "#NUM!"}
 """Any other error may only mean that Excel can do more, so its cell stays uncalculated."""
+_REFUSALS = (
+    formualizer.FormualizerHostError,
+    formualizer.ExcelEvaluationError,
+    formualizer.ParserError,
+    formualizer.TokenizerError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
 
 
 def calculate(path: Path, sheets: Sequence[Sheet]) -> None:
     """Fills in the uncalculated cells that it can be sure of. Other workbooks that formulas refer to are not opened."""
-    with suppress(
-        formualizer.FormualizerHostError, formualizer.ExcelEvaluationError, OSError, RuntimeError, ValueError
-    ):
+    with suppress(*_REFUSALS):
         book = formualizer.load_workbook_bytes(path.read_bytes())
         cells = [(sheet, row, column) for sheet in sheets for row, column in sheet.uncalculated]
         formulas = (book.get_formula(sheet.name, row + 1, column + 1) or "" for sheet, row, column in cells)

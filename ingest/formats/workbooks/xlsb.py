@@ -120,7 +120,7 @@ class _Workbook:
             case "bool":
                 return bool(data[0])
             case "error":
-                return error_text_from_code.get(data[0], "#N/A")
+                return str(error_text_from_code.get(data[0], "#N/A"))
         return ""
 
     def _rich(self, data: bytes) -> str | RichText:
