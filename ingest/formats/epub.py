@@ -1,8 +1,10 @@
 """EPUB books: the chapters in reading order."""
 
 import posixpath
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
+from zipfile import ZipFile
 
 from lxml import etree
 
@@ -20,9 +22,7 @@ def read(path: Path) -> Content:
         package_name = _values(xml_member(archive, "META-INF/container.xml"), "rootfile", "full-path")[0]
         package = xml_member(archive, package_name)
         names = {
-            item.get("id"): posixpath.normpath(
-                posixpath.join(posixpath.dirname(package_name), unquote(item.get("href", "")))
-            )
+            item.get("id"): _resolved(package_name, item.get("href", ""))
             for item in package.iter("{*}item")
             if "html" in item.get("media-type", "") and "nav" not in item.get("properties", "").split()
         }
@@ -33,8 +33,17 @@ def read(path: Path) -> Content:
             if any(unquote(name) in chapters for name in encrypted):
                 raise ReadError("it is copy-protected and needs a password or key; use a copy without protection")
         for name in chapters:
-            write_markup(writer, parse_html(decode(archive.read(name))))
+            write_markup(writer, parse_html(decode(archive.read(name)), partial(_style_sheet, archive, name)))
     return writer.content()
+
+
+def _resolved(base: str, address: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(base), unquote(address)))
+
+
+def _style_sheet(archive: ZipFile, chapter: str, address: str) -> str:
+    name = _resolved(chapter, address)
+    return archive.read(name).decode("utf-8-sig", "replace") if name in archive.NameToInfo else ""
 
 
 def _values(root: etree._Element, tag: str, attribute: str) -> list[str]:

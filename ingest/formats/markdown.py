@@ -10,12 +10,24 @@ from markdown_it.token import Token
 
 from ingest.content import Block, Content
 from ingest.formats.characters import cleaned, decode
+from ingest.formats.edits import Edit, edited, shifted
 from ingest.formats.lines import Lines
 from ingest.formats.table import Row, table_blocks
 
 # Blocks are all that is needed, and inline parsing is most of the time.
 _PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
 _FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:)(?:.*\n){1,100}?(?:---|\.\.\.)$", re.MULTILINE)
+_IN_PARAGRAPH = r"(?!\n[ \t>]*(?:\n|[-*+|#][ \t]|\d+[.)][ \t])|\0)"
+_MARKUP = re.compile(
+    rf"""\\. | (?P<fence>`{{3,}}+|~{{3,}}+).*?(?:(?P=fence)|\Z)
+    | (?P<ticks>`++)(?:{_IN_PARAGRAPH}.)+?(?<!`)(?P=ticks)(?!`)
+    | (?P<struck>~~(?!\s)(?:{_IN_PARAGRAPH}(?!~~).)++(?<!\s)~~ | <!--(?:(?!<!--).)*?-->)
+    | <(?P<tag>del|s|strike|sup|sub|\w++(?=\s[^<>]*(?:hidden|none|line-through)))(?:\s[^<>]*)?>
+      (?P<inner>(?:(?!<(?P=tag)\b).)*?)</(?P=tag)>""",
+    re.VERBOSE | re.DOTALL | re.IGNORECASE,
+)
+"""Escapes and code, which stay as they are, and then what may not."""
+_ONLY_MARKS = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])(?: +\[[ xX]\])?)?[ \t*_]*")
 
 
 def read(path: Path) -> Content:
@@ -23,7 +35,10 @@ def read(path: Path) -> Content:
 
 
 def parse(text: str) -> Content:
-    """Every line that is not blank lies in a block, bar a table's header. A heading's block leaves out its marks."""
+    """Every line that is not blank lies in a block, bar a table's header. A heading's block leaves out its marks.
+
+    The text is the source, but for what is struck out, hidden, raised or lowered, and lists numbered "1." throughout.
+    """
     lines = Lines(cleaned(text))
     source = lines.text
     if front := _FRONT_MATTER.match(source):  # CommonMark takes it for a heading.
@@ -38,7 +53,38 @@ def parse(text: str) -> Content:
         blocks += (block for block in _blocks(tokens[index:following], lines, first, last) if block.start < block.end)
         done = last
     blocks += (Block(*lines.span(*run)) for run in lines.runs(done))
-    return Content(lines.text, tuple(blocks))
+    return edited(Content(lines.text, tuple(blocks)), _edits, _renumbered(tokens, lines))
+
+
+def _edits(text: str) -> Iterator[Edit]:
+    for found in _MARKUP.finditer(text) if "~~" in text or "<" in text else ():
+        tag = (found["tag"] or "").lower()
+        if tag in ("sup", "sub"):
+            if not re.search(r"[<\[\0]", found["inner"]):
+                yield shifted(text, *found.span(), found["inner"], "super" if tag == "sup" else "sub")
+        elif found["struck"] or (tag and _is_unseen(found)):
+            start, end = text.rfind("\n", 0, found.start()) + 1, found.end()
+            alone = text[end : end + 1] in ("", "\n") and _ONLY_MARKS.fullmatch(text, start, found.start())
+            yield Edit(start, min(end + 1, len(text))) if alone else Edit(*found.span())
+
+
+def _is_unseen(element: re.Match[str]) -> bool:
+    from ingest.formats.markup import parse_html
+
+    return bool(element["inner"].strip()) and not parse_html(element[0]).text_content().strip()
+
+
+def _renumbered(tokens: list[Token], lines: Lines) -> Iterator[Edit]:
+    """Authors give every item one number, and leave the counting to Markdown."""
+    lists: dict[int, list[Token]] = {}
+    for token in tokens:
+        if token.type == "list_item_open" and token.info:
+            lists.setdefault(token.level - 1, []).append(token)
+        elif token.type == "ordered_list_close":
+            items = lists.pop(token.level)
+            for count, item in enumerate(items if len({item.info for item in items}) == 1 else ()):
+                if count and item.map and (at := lines.text.find(item.info, lines.span(*item.map)[0])) >= 0:
+                    yield Edit(at, at + len(item.info), str(int(item.info) + count))
 
 
 def _blocks(tokens: list[Token], lines: Lines, first: int, last: int) -> Iterator[Block]:

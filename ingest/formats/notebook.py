@@ -11,7 +11,6 @@ from ingest.formats.characters import decode
 from ingest.formats.markup import parse_html, write_markup
 from ingest.formats.writer import Writer
 
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _EMBEDDED = re.compile(r"data:[\w/+.-]+;base64,[\w+/=]+")
 
 
@@ -34,4 +33,4 @@ def _write_output(writer: Writer, output: dict[str, Any]) -> None:
     if "<table" in (markup := "".join(data.get("text/html", ""))):
         write_markup(writer, parse_html(markup))
     elif not any(kind.startswith("image/") for kind in data):
-        writer.code(_COLOUR.sub("", "".join(output.get("text") or data.get("text/plain", ""))))
+        writer.code("".join(output.get("text") or data.get("text/plain", "")))

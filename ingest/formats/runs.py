@@ -9,6 +9,8 @@ from ingest.formats.characters import one_line
 
 Position = Literal["", "super", "sub"]
 
+_LONGEST_SHIFTED = 40
+"""Longer raised text, or a whole paragraph of it, is small print."""
 _READS_ON_THE_LINE = re.compile(r"(?i:tm|sm)|[^\w+−-]*|[ºª⁰¹²³⁴-⁹₀-₉]+|\[.*\]")
 _ORDINAL = re.compile(r"(?i:st|nd|rd|th|[eè]re?|(?:i?[eè]m)?e|nde)s?|[oa]")
 _ONE_TERM = re.compile(r"[+−-]?\d+(?:\.\d+)?|[^\W\d]+|\d*[+−-]|\([^()]*\)")
@@ -27,11 +29,13 @@ def joined(runs: Iterable[Run]) -> str:
 
     Raised digits are not written as "⁴", which searches and tokenizers fold to "4".
     """
-    current = (run for run in runs if run.text and not run.struck)
+    current = [run for run in runs if run.text and not run.struck]
+    if not any(run.position for run in current):
+        return "".join([run.text for run in current])
     groups = [(key, "".join(run.text for run in group)) for key, group in groupby(current, lambda run: run.position)]
     parts = [text for _, text in groups]
     for index, (position, text) in enumerate(groups):
-        if position and (core := text.strip()):
+        if position and len(groups) > 1 and 0 < len(core := text.strip()) <= _LONGEST_SHIFTED:
             before = (parts[index - 1][-1:] if index else "") + text[: text.index(core)]
             after = text[text.index(core) + len(core) :] + "".join(parts[index + 1 : index + 2])[:1]
             parts[index] = text.replace(core, _shifted(core, position, before[-1:], after[:1]), 1)
@@ -42,10 +46,13 @@ def check_box(ticked: bool) -> str:
     return "☒" if ticked else "☐"
 
 
-def comment(text: str, author: str = "") -> str:
-    """A remark on the document, told apart from what the document says. An empty one is left out."""
-    text, author = one_line(text), one_line(author)
-    return text and f"[Comment{author and ' by '}{author}: {text}]"
+def comment(text: str, author: str = "", subject: str = "") -> str:
+    """A remark on the document, told apart from what the document says. An empty one is left out.
+
+    `subject` is what it is about, where it does not stand beside that.
+    """
+    text, author, subject = one_line(text), one_line(author), one_line(subject)
+    return text and f"[Comment{author and f' by {author}'}{subject and f' on “{subject}”'}: {text}]"
 
 
 def _shifted(text: str, position: Position, before: str, after: str) -> str:

@@ -1,83 +1,89 @@
-"""PowerPoint presentations: each slide's title, text, tables, charts and speaker's notes."""
+"""PowerPoint presentations: each slide's title, text, tables, charts, comments and speaker's notes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
-
-from lxml import etree
-from pptx import Presentation
-from pptx.enum.shapes import PP_PLACEHOLDER
-from pptx.shapes.group import GroupShape
 
 from ingest.content import Content
 from ingest.formats.container import open_container
-from ingest.formats.number_format import shown
-from ingest.formats.writer import Merged, Writer
+from ingest.formats.elements import Element, attribute, name, outermost
+from ingest.formats.flow import Comment, Part, as_line
+from ingest.formats.office.deck import Slide, deck_content
+from ingest.formats.office.graphics import graphic_parts, text_parts
+from ingest.formats.office.package import Member
+from qa.errors import ReadError
 
-_FURNITURE = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE)
+_FURNITURE = ("sldNum", "ftr", "dt", "hdr")
+_TITLES = ("title", "ctrTitle")
 
 
 def read(path: Path) -> Content:
-    open_container(path).close()
-    writer = Writer()
-    for number, slide in enumerate(Presentation(str(path)).slides, 1):
-        writer.place = f"slide {number}"
-        title = slide.shapes.title
-        if title is not None and title.has_text_frame:
-            writer.heading(title.text_frame.text)
-        _write_shapes(writer, (shape for shape in slide.shapes if shape != title))
-        for relation in slide.part.rels.values():
-            if relation.reltype.endswith("/diagramData"):  # SmartArt keeps its words in a part of its own.
-                diagram = etree.fromstring(relation.target_part.blob, etree.XMLParser(resolve_entities=False))
-                lines = ("".join(run.text or "" for run in line.iter("{*}t")) for line in diagram.iter("{*}p"))
-                writer.paragraph("\n".join(lines))
-        if slide.has_notes_slide and slide.notes_slide.notes_text_frame is not None:
-            writer.place = f"slide {number}, notes"
-            writer.paragraph(_text(slide.notes_slide.notes_text_frame))
-    return writer.content()
+    with open_container(path) as archive:
+        main = Member(archive).by_kind("officeDocument")
+        if main is None or name(main.root) != "presentation":
+            raise ReadError(f"it is not really a {path.suffix} file")
+        authors = {
+            author.get("id", ""): author.get("name", "")
+            for kind in ("commentAuthors", "authors")
+            if (member := main.by_kind(kind))
+            for author in member.root
+        }
+        return deck_content(_slide(main, entry, authors) for entry in main.root.iterfind("{*}sldIdLst/{*}sldId"))
 
 
-def _write_shapes(writer: Writer, shapes: Iterable[Any]) -> None:
-    for shape in shapes:
-        if isinstance(shape, GroupShape):
-            _write_shapes(writer, shape.shapes)
-        elif shape.is_placeholder and shape.placeholder_format.type in _FURNITURE:
-            continue
-        elif shape.has_text_frame:
-            writer.paragraph(_text(shape.text_frame))
-        elif getattr(shape, "has_table", False):
-            writer.table(_grid(shape.table))
-        elif getattr(shape, "has_chart", False):
-            _write_chart(writer, shape.chart)
+def _slide(main: Member, entry: Element, authors: dict[str, str]) -> Slide:
+    member = main.by_id(next((value for key, value in entry.items() if key.endswith("}id")), ""))
+    if member is None:
+        raise ReadError("it is damaged: a slide is missing")
+    slide = Slide(hidden=member.root.get("show") in ("0", "false"))
+    layout = member.by_kind("slideLayout")
+    for shape in _shapes(member.root):
+        holder = _placeholder(shape)
+        if name(shape) == "graphicFrame":
+            for graphic in outermost(shape, "tbl", "chart", "relIds"):
+                slide.body += graphic_parts(graphic, member)
+        elif (kind := attribute(holder, "type")) not in _FURNITURE:
+            parts = text_parts(shape.find("{*}txBody"), list(_list_styles(holder, layout)))
+            (slide.title if kind in _TITLES and not slide.title else slide.body).extend(parts)
+    if comments := member.by_kind("comments"):
+        slide.body += _comments(comments.root, authors)
+    if notes := member.by_kind("notesSlide"):
+        for shape in _shapes(notes.root):
+            if attribute(_placeholder(shape), "type") not in _FURNITURE:
+                slide.notes += text_parts(shape.find("{*}txBody"))
+    return slide
 
 
-def _text(frame: Any) -> str:
-    return "\n".join("  " * paragraph.level + paragraph.text.replace("\v", " ") for paragraph in frame.paragraphs)
+def _shapes(group: Element) -> Iterator[Element]:
+    """The shapes that are not hidden, out of their groups."""
+    for shape in outermost(group, "sp", "graphicFrame", "grpSp"):
+        if attribute(shape.find("*/{*}cNvPr"), "hidden") not in ("1", "true"):
+            yield from _shapes(shape) if name(shape) == "grpSp" else [shape]
 
 
-def _grid(table: Any) -> list[list[str]]:
-    grid = [[cell.text for cell in row.cells] for row in table.rows]
-    for top, row in enumerate(table.rows):
-        for left, cell in enumerate(row.cells):
-            if cell.is_merge_origin:
-                for spanned in grid[top : top + cell.span_height]:
-                    spanned[left : left + cell.span_width] = [cell.text] + [Merged(cell.text)] * (cell.span_width - 1)
-    return grid
+def _placeholder(shape: Element) -> Element | None:
+    return shape.find("*/{*}nvPr/{*}ph")
 
 
-def _write_chart(writer: Writer, chart: Any) -> None:
-    title = chart.chart_title.text_frame.text if chart.has_title else ""
-    writer.paragraph(title)
-    try:
-        grids = [list(_plot_rows(plot)) for plot in chart.plots]
-    except (NotImplementedError, ValueError):  # python-pptx does not know every type of chart.
+def _list_styles(holder: Element | None, layout: Member | None) -> Iterator[Element | None]:
+    """A placeholder takes its bullets, numbers and strikes from its layout, and then from the master."""
+    if holder is None or layout is None:
         return
-    for grid in grids:
-        writer.table(grid, caption=title, headed=True)
+    yield _list_style(layout, "idx", holder.get("idx", "0"))
+    if master := layout.by_kind("slideMaster"):
+        kind = "title" if holder.get("type") in _TITLES else "body"
+        yield _list_style(master, "type", kind)
+        yield master.root.find(f"{{*}}txStyles/{{*}}{kind}Style")
 
 
-def _plot_rows(plot: Any) -> Iterator[list[str]]:
-    series = list(plot.series)
-    yield ["", *(one.name for one in series)]
-    for label, *values in zip(plot.categories, *(one.values for one in series), strict=False):
-        yield [str(label), *map(shown, values)]
+def _list_style(member: Member, key: str, value: str) -> Element | None:
+    for holder in member.root.iter("{*}ph"):
+        if holder.get(key, "0") == value:
+            return next((shape.find("{*}txBody/{*}lstStyle") for shape in holder.iterancestors("{*}sp")), None)
+    return None
+
+
+def _comments(root: Element, authors: dict[str, str]) -> Iterator[Part]:
+    for remark in root.iterfind("{*}cm"):
+        for each in (remark, *remark.iter("{*}reply")):
+            text = each.findtext("{*}text") or as_line(text_parts(each.find("{*}txBody")))
+            yield Comment(text, authors.get(each.get("authorId", ""), ""))

@@ -1,50 +1,233 @@
-"""Word documents, with their tables, text boxes, notes, headers and footers."""
+"""Word documents, as they read with every tracked change accepted."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from zipfile import ZipFile
-
-import mammoth
 
 from ingest.content import Content
-from ingest.formats.container import open_container, xml_member
-from ingest.formats.markup import parse_html, write_markup
-from ingest.formats.writer import Writer
+from ingest.formats.container import open_container
+from ingest.formats.elements import Element, alternative, attribute, children, integer, is_on, name, outermost
+from ingest.formats.equations import office_equation
+from ingest.formats.flow import Cell, Comment, Part, Table, as_line
+from ingest.formats.office.graphics import graphic_parts
+from ingest.formats.office.imported import imported
+from ingest.formats.office.margins import Margins
+from ingest.formats.office.package import Member
+from ingest.formats.office.story import BODY_TEXT, Form, Look, Story
+from ingest.formats.office.word_styles import Numbering, Styles, flattened
+from ingest.formats.runs import check_box
+from qa.errors import ReadError
 
-_STYLES = """
-p[style-name='Title'] => h1:fresh
-p[style-name='List Bullet'] => ul > li:fresh
-p[style-name='List Number'] => ol > li:fresh
-p[style-name='Source Code'] => pre:separator('\\n')
-p[style-name='HTML Preformatted'] => pre:separator('\\n')
-p[style-name^='toc '] => !
-"""
 _MARGIN_PART = re.compile(r"word/(header|footer)\d*\.xml")
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_MERGES = ("hMerge", "vMerge")
 
 
 def read(path: Path) -> Content:
-    writer = Writer()
-    with open_container(path) as archive, path.open("rb") as file:
-        converted = mammoth.convert_to_html(
-            file, style_map=_STYLES, include_embedded_style_map=False, convert_image=lambda image: []
-        )
-        root = parse_html(converted.value)
-        for link_back in root.xpath("//a[contains(@href, 'note-ref-')]"):
-            link_back.drop_tree()
-        write_markup(writer, root)
-        # Each is stored once, not on every page, and may hold the only copy of a reference or an address.
-        for place, text in _margins(archive):
-            writer.place = place
-            writer.paragraph(text)
-    return writer.content()
+    with open_container(path) as archive:
+        main = Member(archive).by_kind("officeDocument") or Member(archive, "word/document.xml")
+        if (body := main.root.find("{*}body")) is None:
+            raise ReadError(f"it is not really a {path.suffix} file")
+        document = _Document(main)
+        parts = _Reader(document, main).parts(body)
+        unshown = _unshown_margins(main)
+        for member in sorted(archive.namelist(), key=lambda member: ("footer" in member, member)):
+            if (place := _MARGIN_PART.fullmatch(member)) and member not in unshown:
+                margin = Member(archive, member)
+                document.margins.add(place[1], _Reader(document, margin, margin=True).parts(margin.root))
+    return replace(document.margins.around(parts), problems=tuple(document.problems))
 
 
-def _margins(archive: ZipFile) -> list[tuple[str, str]]:
-    found = {
-        (part[1], "".join(run.text or " " for run in paragraph.iter("{*}t", "{*}tab", "{*}br"))): None
-        for name in sorted(archive.namelist())
-        if (part := _MARGIN_PART.fullmatch(name))
-        for paragraph in xml_member(archive, name).iter("{*}p")
-        if paragraph.find(".//{*}p") is None
+def _unshown_margins(main: Member) -> set[str]:
+    """Word keeps the header of first or even pages, with its old text, after they are told to have none."""
+    settings = main.by_kind("settings")
+    sections = list(main.root.iter("{*}sectPr"))
+    shown = {
+        "first": any(is_on(section.find("{*}titlePg")) for section in sections),
+        "even": settings is None or is_on(settings.root.find("{*}evenAndOddHeaders")),
     }
-    return [(place, text) for place, text in found if not re.fullmatch(r"(?:page|of|[\W\d])*", text.lower())]
+    names: dict[bool, set[str]] = {False: set(), True: set()}
+    for section in sections:
+        for reference in section.iter("{*}headerReference", "{*}footerReference"):
+            if member := main.by_id(attribute(reference, "id")):
+                names[shown.get(attribute(reference, "type"), True)].add(member.name)
+    return names[False] - names[True]
+
+
+class _Document:
+    """What a document's stories share."""
+
+    def __init__(self, main: Member) -> None:
+        styles, numbering = main.by_kind("styles"), main.by_kind("numbering")
+        self.styles = Styles(styles.root if styles else None)
+        self.numbering = Numbering(numbering.root if numbering else None, self.styles)
+        self.margins = Margins()
+        self.problems: list[str] = []
+        self.remarks = {
+            (f"{kind}Reference", attribute(remark, "id")): (member, remark)
+            for kind in ("footnote", "endnote", "comment")
+            if (member := main.by_kind(f"{kind}s"))
+            for remark in member.root
+        }
+        """The notes and comments that have not been called yet."""
+
+
+class _Reader:
+    """Reads one story."""
+
+    def __init__(self, document: _Document, member: Member, margin: bool = False) -> None:
+        self._document, self._member, self._margin = document, member, margin
+        self._story = Story(margin)
+
+    def parts(self, container: Element) -> list[Part]:
+        parts: list[Part] = []
+        for block in outermost(container, "p", "tbl", "altChunk", "oMathPara"):
+            match name(block):
+                case "p":
+                    self._paragraph(block)
+                case "tbl":
+                    parts += self._story.take()
+                    parts.append(self._table(block))
+                case "oMathPara":
+                    self._story.write(office_equation(block), Look())
+                    self._story.end_paragraph()
+                case _ if member := self._member.by_id(attribute(block, "id")):
+                    parts += [*self._story.take(), content := imported(member)]
+                    self._document.problems += content.problems
+        return parts + self._story.take()
+
+    def _table(self, table: Element) -> Table:
+        rows = ((row, children(row.find("{*}trPr"))) for row in outermost(table, "tr"))
+        return Table([self._row(row, settings) for row, settings in rows if "del" not in settings])
+
+    def _row(self, row: Element, of_row: dict[str, Element]) -> list[Cell]:
+        skipped, header = integer(of_row.get("gridBefore"), "val"), is_on(of_row.get("tblHeader"))
+        cells = [Cell(columns=skipped)] if skipped > 0 else []
+        for cell in outermost(row, "tc"):
+            settings = children(cell.find("{*}tcPr"))
+            across, down = (key in settings and attribute(settings[key], "val") != "restart" for key in _MERGES)
+            columns = max(integer(settings.get("gridSpan"), "val"), 1)
+            if across and cells:
+                cells[-1] = replace(cells[-1], columns=cells[-1].columns + columns)
+            else:
+                parts = [] if "cellDel" in settings else self.parts(cell)
+                cells.append(Cell(parts, columns, continues=down, header=header))
+        return cells
+
+    def _paragraph(self, paragraph: Element) -> None:
+        styles, own = self._document.styles, flattened(paragraph.find("{*}pPr"))
+        style = attribute(own.get("pStyle"), "val", styles.default)
+        self._inline(paragraph, style, deleted=False)
+        mark = children(own.get("rPr"))
+        if "del" in mark or "moveFrom" in mark:
+            return  # What is left of it joins the next paragraph.
+        if is_on((styles.properties(style, "rPr") | mark).get("vanish")) and not self._story.has_text:
+            return
+        properties = styles.properties(style, "pPr") | own
+        outline = integer(properties.get("outlineLvl"), "val", BODY_TEXT)
+        label, depth = self._document.numbering.label(properties, style)
+        self._story.end_paragraph(styles.name(style), outline, label, depth)
+
+    def _inline(self, container: Element | None, style: str, deleted: bool) -> None:
+        for element in () if container is None else container:
+            match name(element):
+                case "r":
+                    look = self._document.styles.look(element.find("{*}rPr"), style)
+                    self._run(element, style, look._replace(gone=True) if deleted else look)
+                case "pPr":
+                    pass
+                case "del" | "moveFrom":
+                    self._inline(element, style, deleted=True)
+                case "oMath" | "oMathPara":
+                    self._story.write(office_equation(element), Look(gone=deleted))
+                case "fldSimple":
+                    self._story.begin_field(code=attribute(element, "instr"))
+                    self._story.begin_result()
+                    self._inline(element, style, deleted)
+                    self._story.end_field(Look(gone=deleted))
+                case "sdt":
+                    self._control(element, style, deleted)
+                case "AlternateContent":
+                    self._inline(alternative(element), style, deleted)
+                case _:
+                    self._inline(element, style, deleted)
+
+    def _control(self, control: Element, style: str, deleted: bool) -> None:
+        """A check box may be drawn with any character, so its state is read."""
+        box, content = control.find("{*}sdtPr/{*}checkbox"), control.find("{*}sdtContent")
+        if box is None or content is None or len("".join(run.text or "" for run in content.iter("{*}t"))) > 1:
+            self._inline(content, style, deleted)
+        else:
+            gone = deleted or content.find("{*}del") is not None
+            gone = gone or self._document.styles.look(content.find("{*}r/{*}rPr"), style).gone
+            self._story.write(check_box(is_on(box.find("{*}checked"))), Look(gone))
+
+    def _run(self, run: Element | None, style: str, look: Look) -> None:
+        story = self._story
+        for element in () if run is None else run:
+            match kind := name(element):
+                case "t":
+                    story.write((element.text or "").replace("\n", " "), look)
+                case "rPr":
+                    pass
+                case "instrText" if story.fields and not story.fields[-1].in_result:
+                    story.write(element.text or "", Look())
+                case "fldChar":
+                    self._field_mark(element, look)
+                case "sym" if re.fullmatch("[0-9a-fA-F]{1,4}", code := attribute(element, "char")):
+                    story.write(chr(int(code, 16)), look._replace(font=attribute(element, "font")))
+                case "footnoteReference" | "endnoteReference" | "commentReference":
+                    self._remark(kind, attribute(element, "id"), look, deleted=_is_deleted(element))
+                case "AlternateContent":
+                    self._run(alternative(element), style, look)
+                case "ruby":
+                    self._inline(element.find("{*}rubyBase"), style, look.gone)
+                case "drawing" | "pict" | "object" if not look.gone:
+                    story.anchor(self._drawn(element))
+                    if program := attribute(element.find("{*}OLEObject"), "ProgID"):
+                        story.write_field(f"EMBED {program}", "", look)
+                case _ if kind in _CHARACTERS:
+                    story.write(_CHARACTERS[kind], look)
+
+    def _field_mark(self, mark: Element, look: Look) -> None:
+        match attribute(mark, "fldCharType"):
+            case "begin":
+                self._story.begin_field(_form(children(mark.find("{*}ffData"))))
+            case "separate":
+                self._story.begin_result()
+            case "end":
+                self._story.end_field(look)
+
+    def _remark(self, kind: str, key: str, look: Look, deleted: bool) -> None:
+        """A comment on struck-out words still shows, and may say why they are struck out."""
+        if (kind, key) not in self._document.remarks or (deleted if kind == "commentReference" else look.gone):
+            return
+        member, remark = self._document.remarks.pop((kind, key))
+        parts = _Reader(self._document, member).parts(remark)
+        if kind == "commentReference":
+            self._story.anchor([Comment(as_line(parts), attribute(remark, "author"))])
+        else:
+            self._story.write(self._document.margins.note(parts, kind == "endnoteReference"), Look(bold=True))
+
+    def _drawn(self, drawing: Element) -> Iterator[Part]:
+        """The text boxes, charts and diagrams of a drawing, however they are grouped."""
+        if attribute(drawing.find("*/{*}docPr"), "hidden") not in ("1", "true"):
+            for element in outermost(drawing, "txbxContent", "chart", "relIds"):
+                if name(element) == "txbxContent":
+                    yield from _Reader(self._document, self._member, self._margin).parts(element)
+                else:
+                    yield from graphic_parts(element, self._member)
+
+
+def _is_deleted(element: Element) -> bool:
+    return next(element.iterancestors("{*}del", "{*}moveFrom"), None) is not None
+
+
+def _form(data: dict[str, Element]) -> Form:
+    if "ddList" in data:
+        settings = children(data["ddList"])
+        choices = [attribute(entry, "val") for entry in data["ddList"].iter("{*}listEntry")]
+        return Form(integer(settings.get("result", settings.get("default")), "val"), choices)
+    settings = children(data.get("checkBox"))
+    return Form(is_on(settings.get("checked", settings.get("default"))))

@@ -53,6 +53,14 @@ def test_a_book_is_read_in_the_order_of_its_spine(reading, archive):
     assert reading(archive("a.epub", book())).texts() == ["First.", "Second."]
 
 
+def test_a_books_own_style_sheet_strikes_text_out(reading, archive):
+    styled = {
+        "book/a x.xhtml": '<link rel="stylesheet" href="../a.css"/><p><span class="c1">900</span>750</p>',
+        "a.css": ".c1 { text-decoration: line-through }",
+    }
+    assert reading(archive("a.epub", book(**styled))).texts() == ["First.", "750"]
+
+
 def test_a_copy_protected_book_is_refused(reading, archive):
     lock = {"META-INF/encryption.xml": '<e><CipherReference URI="book/a%20x.xhtml"/></e>'}
     with pytest.raises(ReadError, match="needs a password"):

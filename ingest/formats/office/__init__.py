@@ -1,0 +1,1 @@
+"""The parts of word-processor and slide formats that their readers are built from."""

@@ -1,0 +1,51 @@
+"""What stands around a document's body: its notes, headers and footers."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from ingest.content import Content
+from ingest.formats.characters import one_line
+from ingest.formats.flow import Comment, Paragraph, Part, as_line, leaves, write_flow
+from ingest.formats.numbering import numeral
+from ingest.formats.writer import Writer
+
+PAGE_NUMBER = "\x0e"
+"""Stands before the number that a page field last showed."""
+
+_NUMBER = rf"{PAGE_NUMBER}(?:\d+|[ivxlc]+\b)?"
+_PAGING = re.compile(
+    rf"(?:\b(?:p|pg|page|seite|p[aá]gina|strona|side|sida)\b[.:]? *)?{_NUMBER}(?: *(?:/|[^\W\d]{{1,3}}) *{_NUMBER})?"
+    r"|^\W*page \d+(?: of \d+)?\W*$",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Margins:
+    _notes: dict[bool, list[Paragraph]] = field(default_factory=lambda: {False: [], True: []})
+    _comments: list[Comment] = field(default_factory=list)
+    _lines: dict[tuple[str, str], None] = field(default_factory=dict)
+
+    def note(self, parts: Sequence[Part], endnote: bool = False) -> str:
+        """Keeps a note for the end of the text, and returns the mark that calls it."""
+        number = numeral(len(self._notes[endnote]) + 1, "roman" if endnote else "decimal")
+        self._notes[endnote].append(Paragraph(as_line(parts), f"{number}."))
+        self._comments += (part for part in leaves(parts) if isinstance(part, Comment))
+        return f"[{number}]"
+
+    def add(self, place: str, parts: Iterable[Part]) -> None:
+        """Keeps a "header" or "footer" once, as it may hold the only copy of a reference or an address."""
+        for part in leaves(parts):
+            text = one_line(_PAGING.sub("", part.text))
+            if isinstance(part, Paragraph) and any(map(str.isalnum, text)):
+                self._lines[place, text.strip("|·•–— ")] = None
+
+    def around(self, body: Iterable[Part]) -> Content:
+        """The whole document."""
+        writer = Writer()
+        write_flow(writer, body)
+        write_flow(writer, [*self._notes[False], *self._notes[True], *self._comments])
+        for writer.place, text in self._lines:
+            writer.paragraph(text)
+        return writer.content()

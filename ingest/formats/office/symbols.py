@@ -1,0 +1,33 @@
+"""Characters of the Symbol and Wingdings fonts, which are stored as the letters that they replace."""
+
+from functools import cache
+
+from ingest.formats.flow import BULLET
+from ingest.formats.runs import check_box
+
+_PRIVATE = 0xF000
+_BOXES = dict.fromkeys("🞎🞏🞐□", check_box(False)) | dict.fromkeys("🗷🗹🗵⌧⮽☑", check_box(True))
+
+
+def in_font(text: str, font: str) -> str:
+    """The characters that the text shows as. An "m" in Symbol is the μ of "5 μg"."""
+    return text.translate(_table(font.lower())) if font.lower().startswith(("symbol", "wingd", "webd")) else text
+
+
+def is_private(text: str) -> bool:
+    """Whether the text begins with a character that only a symbol font gives a meaning."""
+    return "\uf000" <= text[:1] <= "\uf0ff"
+
+
+def bullet(character: str, font: str) -> str:
+    """The label of an item that has this bullet. Only a check box says more than any other."""
+    shown = in_font(character, font)
+    return shown if shown in ("☐", "☑", "☒") else BULLET
+
+
+@cache
+def _table(font: str) -> dict[int, str]:
+    from mammoth.docx.dingbats import dingbats
+
+    shown = {code: chr(point) for (name, code), point in dingbats.items() if name.lower() == font}
+    return {base + code: _BOXES.get(each, each) for code, each in shown.items() for base in (0, _PRIVATE)}

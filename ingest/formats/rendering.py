@@ -1,0 +1,160 @@
+"""Changes a tree of HTML elements so that its text is what a browser shows, without what is struck out."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
+from typing import Any
+
+from lxml.html import HtmlElement
+
+from ingest.formats.css import Cascade, Declarations, applies, keywords
+from ingest.formats.equations import mathml_equation
+from ingest.formats.numbering import numeral
+from ingest.formats.runs import check_box
+
+NUMERALS = {
+    "1": "decimal",
+    "a": "alpha",
+    "A": "upper alpha",
+    "i": "roman",
+    "I": "upper roman",
+    "decimal": "decimal",
+    "decimal-leading-zero": "padded",
+    "lower-alpha": "alpha",
+    "lower-latin": "alpha",
+    "upper-alpha": "upper alpha",
+    "upper-latin": "upper alpha",
+    "lower-roman": "roman",
+    "upper-roman": "upper roman",
+    "lower-greek": "greek",
+    "cjk-ideographic": "chinese",
+    "simp-chinese-informal": "chinese",
+}
+"""By the `type` of a list or an item, into which its `list-style` is copied."""
+OWN_NUMBER = "own"
+"""The `type` of an item whose number is in its text."""
+
+_BULLETS = {"none", "disc", "circle", "square"}
+_INLINE = ("span", "font", "a", "small", "i", "b", "em", "strong")
+_UNTYPED = ("hidden", "password", "submit", "button", "reset", "image", "file", "search", "range", "color")
+
+
+def render(root: HtmlElement, linked: Callable[[str], str]) -> None:
+    """`linked` gives the style sheet at an address."""
+    _show_controls(root)
+    for formula in root.xpath("//math | //*[name() = 'm:math' or name() = 'mml:math']"):
+        _replace(formula, formula.get("alttext") or mathml_equation(formula))
+    cascade, counters = Cascade(root, _sheets(root, linked)), _Counters()
+    hidden = root.xpath("//*[@hidden][@hidden != 'until-found']")
+    struck = root.xpath("//del | //s | //strike")
+    for element, own, before in list(cascade.styled()):
+        if "none" in keywords(own, "display"):
+            if "display" in element.get("style", "").lower() or not cascade.can_be_opened(element):
+                hidden.append(element)
+                continue
+        elif keywords(own, "visibility") & {"hidden", "collapse"} and not cascade.can_be_opened(element):
+            struck.append(element)
+        if "line-through" in keywords(own, "text-decoration"):
+            struck.append(element)
+        if element.tag in _INLINE and (shift := keywords(own, "vertical-align") & {"super", "sub"}):
+            element.tag = shift.pop()[:3]
+        if style := keywords(own, "list-style") & {*NUMERALS, *_BULLETS}:
+            element.set("type", min(style))
+        if number := counters.generated(element, own, before):
+            element.text = f"{number} {element.text or ''}"
+            element.set("type", OWN_NUMBER)
+        elif element.tag == "li" and any(map(_is_counter, before.get("content", ()))):
+            element.set("type", "1")  # The browser's own counter, in the page's own style.
+    controlled = _controlled(root) if hidden else set()
+    for element in dict.fromkeys(hidden):
+        is_whole_page = element.tag in ("html", "body")  # Until a script has run.
+        if not is_whole_page and element.find("math") is None and not _is_panel(element, controlled):
+            element.drop_tree()
+    for element in struck:  # Emptied and not dropped, as an item keeps its number and a cell its column.
+        if element.tag not in ("html", "body"):
+            element.text = None
+            for inner in element.iterdescendants():
+                inner.text = inner.tail = None
+
+
+def _sheets(root: HtmlElement, linked: Callable[[str], str]) -> Iterator[str]:
+    for element in root.xpath("//style[not(ancestor::noscript)] | //link[@rel = 'stylesheet']"):
+        if applies(element.get("media", "")):
+            yield (element.text or "") if element.tag == "style" else linked(element.get("href", ""))
+
+
+def _show_controls(root: HtmlElement) -> None:
+    for control in root.xpath("//input[not(@role = 'button')] | //select"):
+        kind = control.get("type", "").lower()
+        if control.tag == "select":
+            _replace(control, ", ".join(option.text_content() for option in control.xpath(".//option[@selected]")))
+        elif kind in ("checkbox", "radio"):
+            _replace(control, f" {check_box('checked' in control.attrib)} ")
+        elif kind not in _UNTYPED:
+            _replace(control, f" {control.get('value', '')} ")
+
+
+def _replace(element: HtmlElement, text: str) -> None:
+    del element[:]
+    element.text = text
+
+
+def _controlled(root: HtmlElement) -> set[str]:
+    """The ids of the elements that a tab or a button opens."""
+    targets = root.xpath("//@aria-controls | //@data-target | //@data-bs-target | //*[@role = 'tab']/@href")
+    return {name.removeprefix("#") for value in targets for name in value.split()}
+
+
+def _is_panel(element: HtmlElement, controlled: set[str]) -> bool:
+    """Whether the element is a tab or a fold, which whoever reads the page can open."""
+    previous = element.getprevious()
+    after_button = previous is not None and (previous.tag == "button" or "onclick" in previous.attrib)
+    return after_button or element.get("role") == "tabpanel" or element.get("id") in controlled
+
+
+class _Counters:
+    """CSS counters, with which pages number their clauses. Elements must come in document order."""
+
+    def __init__(self) -> None:
+        self._stacks: dict[str, list[tuple[HtmlElement | None, int]]] = {}
+        """For each name its nested counters, each with the element within which it holds."""
+
+    def generated(self, element: HtmlElement, own: Declarations, before: Declarations) -> str:
+        """Counts the element, and returns the text before it if that holds a number."""
+        for declarations, scope in ((own, element.getparent()), (before, element)):
+            for name, value in _amounts(declarations.get("counter-reset", ()), 0):
+                stack = self._stack(name, element)
+                stack[:] = [*(entry for entry in stack if entry[0] is not scope), (scope, value)]
+            for name, value in _amounts(declarations.get("counter-increment", ()), 1):
+                stack = self._stack(name, element)
+                holder, count = stack.pop() if stack else (scope, 0)
+                stack.append((holder, count + value))
+        content = [token for token in before.get("content", ()) if token.type == "string" or _is_counter(token)]
+        if not any(map(_is_counter, content)):
+            return ""
+        texts = [token.value if token.type == "string" else self._spelled(token, element) for token in content]
+        return (
+            "".join(texts)
+            if all(text for text, token in zip(texts, content, strict=True) if _is_counter(token))
+            else ""
+        )
+
+    def _spelled(self, call: Any, element: HtmlElement) -> str:
+        name, *style = [token.value for token in call.arguments if token.type == "ident"] or [""]
+        separator = "".join(token.value for token in call.arguments if token.type == "string")
+        numbers = [numeral(count, NUMERALS.get("".join(style), "decimal")) for _, count in self._stack(name, element)]
+        return separator.join(numbers if call.lower_name == "counters" else numbers[-1:])
+
+    def _stack(self, name: str, element: HtmlElement) -> list[tuple[HtmlElement | None, int]]:
+        around = {None, element, *element.iterancestors()}
+        self._stacks[name] = [entry for entry in self._stacks.get(name, ()) if entry[0] in around]
+        return self._stacks[name]
+
+
+def _is_counter(token: Any) -> bool:
+    return token.type == "function" and token.lower_name in ("counter", "counters")
+
+
+def _amounts(tokens: Iterable[Any], default: int) -> Iterator[tuple[str, int]]:
+    for token, following in pairwise([*(token for token in tokens if token.type != "whitespace"), None]):
+        if token is not None and token.type == "ident":
+            yield token.value, int(following.value) if following and following.type == "number" else default

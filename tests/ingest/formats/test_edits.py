@@ -1,0 +1,76 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ingest.formats import markdown
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ("Rent is ~~900~~750.", "Rent is 750."),
+        ("Rent is <del>9\n00</del><s>800</s>750.<!-- or 700 -->", "Rent is 750."),
+        ('Rent is <span style="text-decoration: line-through">900</span>750.', "Rent is 750."),
+        ("Rules:\n- [x] ~~Dogs~~\n- Cats\n", "Rules:\n- Cats\n"),
+        ("<del>\n\nDogs.\n\nHens.\n\n</del>\nCats.", "Cats."),
+        ("10<sup>4</sup> of CO<sub>2</sub> on the 1<sup>st</sup>", "10^4 of CO2 on the 1st"),
+        ("1. a\n1. b\n   1. c\n   1. d\n1. e", "1. a\n2. b\n   1. c\n   2. d\n3. e"),
+    ],
+)
+def test_markdown_reads_as_it_is_shown(reading, source, text):
+    assert reading("a.md", source).text == text
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "Type `~~a~~` or \\~~b~~, for ~5 to ~10.",
+        "```\n~~a~~ <s>b</s>\n```\n\n    ~~c~~",
+        "- Run:\n\n  ~~~\n  a ~~b~~\n\n  ~~~",
+        "About ~~5\n\nor 6~~.",
+        '<span style="border: none">Shown</span>',
+        "2019. One year\n2021. Another",
+    ],
+)
+def test_what_only_looks_struck_out_stays(reading, source):
+    assert reading("a.md", source).text == source
+
+
+def test_a_markdown_tables_cells_are_edited_with_its_text(reading):
+    result = reading("a.md", "| Item | m<sup>2</sup> |\n|-|-|\n| ~~Shed~~ | ~~4~~ |\n| Hall | ~~900~~ 750 |\n")
+    assert (result.records, result.texts()) == ([{"Item": "Hall", "m^2": "750"}], ["| Hall |  750 |"])
+
+
+PIECES = [
+    "~~gone~~",
+    "<del>gone</del>",
+    "<sup>4</sup>",
+    " kept ",
+    "\n",
+    "\n\n",
+    "\n- ",
+    "\n1. ",
+    "\n# ",
+    " | ",
+    "\n|-|-|\n",
+]
+
+
+@settings(derandomize=True, max_examples=400, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map(lambda pieces: "".join(f"{piece}." for piece in pieces)))
+def test_edits_keep_the_blocks_in_order_and_take_only_what_is_struck(checked, source):
+    result = checked(markdown.parse(source))
+    assert "gone" not in result.text
+    assert result.text.count("kept") == source.count("kept")
+
+
+def test_rst_reads_as_it_is_shown(reading):
+    result = reading(
+        "a.rst",
+        "Lease\n=====\n\n.. sectnum::\n\n.. Ask for\n   700.\n\nRent\n----\n\n"
+        "#. It is :strike:`900`\\ 750.\n\n#. Store 10\\ :sup:`4`, not ``:sup:`x```.\n\nKeys\n----\n\n#. Two.\n\n"
+        "====  ===========\nRoom  m\\ :sup:`2`\n====  ===========\nHall  :del:`9` 7\n====  ===========\n",
+    )
+    assert result.texts("heading") == ["Lease", "1 Rent", "2 Keys"]
+    assert result.texts("paragraph") == ["1. It is 750.", "2. Store 10^4, not ``:sup:`x```.", "1. Two."]
+    assert result.records == [{"Room": "Hall", "m^2": "7"}]

@@ -1,0 +1,87 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("sheet", "old"),
+    [
+        ("", "<del>900</del>"),
+        ("", "<s><b>9</b>00</s>"),
+        ("", "<strike>900</strike>"),
+        ("", '<span style="TEXT-DECORATION: red line-through">900</span>'),
+        ("", '<span class="old line-through">900</span>'),
+        ("", '<span hidden="hidden">900</span>'),
+        ("", '<span style="visibility:hidden">900</span>'),
+        (".was { text-decoration-line: line-through }", '<span class="was">900</span>'),
+        ("@media screen { p > i:first-child { display: none } }", "<i>900</i>"),
+        (
+            "#a { display: none !important } .b { display: inline }",
+            '<i id="a" class="b" style="display:inline">900</i>',
+        ),
+    ],
+)
+def test_text_that_is_struck_out_or_hidden_is_left_out(reading, sheet, old):
+    assert reading("a.html", f"<style>{sheet}</style><p>Rent is {old}750.</p>").text == "Rent is 750."
+
+
+@pytest.mark.parametrize(
+    ("sheet", "page"),
+    [
+        ("p { text-decoration: line-through } .new { text-decoration: none }", "<p class=new>Kept."),
+        ("p:hover { text-decoration: line-through } p::after { display: none } p!! { display: none }", "<p>Kept."),
+        ("@media print { p { display: none } } @media (max-width: 9em) { p { display: none } }", "<p>Kept."),
+        ("body { display: none }", "<p>Kept."),
+        (".answer { display: none } .open .answer { display: block }", "<p class=answer>Kept."),
+        (".wide { display: none } @media (min-width: 9em) { .wide { display: block } }", "<p class=wide>Kept."),
+        ("", "<button aria-controls=a></button><hr><p id=a hidden>Kept."),
+    ],
+)
+def test_text_that_shows_or_can_be_opened_is_kept(reading, sheet, page):
+    assert reading("a.html", f"<style>{sheet}</style>{page}").text == "Kept."
+
+
+def test_a_struck_item_keeps_its_number_and_a_struck_cell_its_column(reading):
+    result = reading(
+        "a.html",
+        "<ol><li class=strike>Old<li>New</ol>"
+        "<table><tr><th>Item<th>Was<th>Now<tr><td>Oar<td class=strike>9<td>7"
+        "<tr class=strike><td>Sail<td>1<td>2</table>",
+    )
+    assert (result.texts("paragraph"), result.records) == (["2. New"], [{"Item": "Oar", "Now": "7"}])
+
+
+@pytest.mark.parametrize(
+    ("page", "lines"),
+    [
+        ("<ol type=a start=26><li>x<li>y<li value=2>z</ol>", ["z. x", "aa. y", "b. z"]),
+        ("<ol reversed><li>x<li>y</ol>", ["2. x", "1. y"]),
+        ("<style>ol ol { list-style: upper-roman }</style><ol><li>x<ol><li>y</ol></ol>", ["1. x", "I. y"]),
+        ("<ol><li>x<pre>code</pre><li>y</ol>", ["1. x", "code", "2. y"]),
+        (
+            "<style>ol { counter-reset: n } li::before { counter-increment: n; content: counters(n, '.') }</style>"
+            "<ol><li>a<ol><li>b<li>c</ol><li>d<ol><li>e</ol></ol>",
+            ["1 a", "1.1 b", "1.2 c", "2 d", "2.1 e"],
+        ),
+        (
+            "<style>h2 { counter-increment: a; counter-reset: b } p { counter-increment: b }"
+            "p:before { content: counter(a) '(' counter(b, lower-alpha) ')' }</style><h2>A</h2><p>x<p>y<h2>B</h2><p>z",
+            ["A", "1(a) x", "1(b) y", "B", "2(a) z"],
+        ),
+    ],
+)
+def test_items_have_the_numbers_that_a_browser_gives_them(reading, page, lines):
+    assert [line.strip() for line in reading("a.html", page).text.split("\n") if line] == lines
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        ("<input type=checkbox>Fish <input type=radio checked>Soup", "☐ Fish ☒ Soup"),
+        ("For <input value=Acme><input type=password value=x> by <select><option>a<option selected>b", "For Acme by b"),
+        ("<style>.c1{vertical-align:super}</style>10<span class=c1>4</span> of CO<sub>2</sub>", "10^4 of CO2"),
+        ("If <math><msup><mn>10</mn><mn>4</mn></msup></math>.", "If 10^4."),
+        ("5 <font face=Symbol>m</font>g", "5 μg"),
+        ("<table><tr><td>Total<td>12</table>", "Total | 12"),
+    ],
+)
+def test_forms_formulas_and_raised_text_read_as_they_show(reading, page, text):
+    assert reading("a.html", page).text == text

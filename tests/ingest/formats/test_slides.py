@@ -1,0 +1,93 @@
+from copy import deepcopy
+
+import pptx
+import pytest
+from lxml import etree
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
+from pptx.opc.package import Part
+from pptx.opc.packuri import PackURI
+
+DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
+ALTERNATIVE = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
+
+
+@pytest.fixture
+def deck():
+    return pptx.Presentation()
+
+
+@pytest.fixture
+def slide(deck):
+    return deck.slides.add_slide(deck.slide_layouts[1])
+
+
+@pytest.fixture
+def shown(deck, reading, tmp_path):
+    def run():
+        deck.save(tmp_path / "a.pptx")
+        return reading("a.pptx")
+
+    return run
+
+
+def text_box(slide, text=""):
+    box = slide.shapes.add_textbox(0, 0, 9, 9)
+    box.text = text
+    return box
+
+
+def test_struck_out_runs_and_hidden_shapes_go_and_raised_runs_are_marked(slide, shown):
+    paragraph = text_box(slide).text_frame.paragraphs[0]
+    for text, look in (("900", {"strike": "sngStrike"}), ("10", {"baseline": "0"}), ("4", {"baseline": "30000"})):
+        run = paragraph.add_run()
+        run.text = text
+        run.font._element.attrib.update(look)
+    text_box(slide, "Old").element.nvSpPr.cNvPr.set("hidden", "1")
+    assert shown().text == "10^4"
+
+
+def test_a_shape_that_is_stored_in_two_forms_is_read_once(slide, shown):
+    shape = text_box(slide, "The fee is 12 pounds").element
+    wrapper = etree.SubElement(shape.getparent(), f"{ALTERNATIVE}AlternateContent")
+    etree.SubElement(wrapper, f"{ALTERNATIVE}Choice").append(shape)
+    etree.SubElement(wrapper, f"{ALTERNATIVE}Fallback").append(deepcopy(shape))
+    assert shown().text == "The fee is 12 pounds"
+
+
+def test_numbers_come_from_the_layout_and_count_on_past_deeper_items(slide, shown):
+    style = next(slide.slide_layout.placeholders[1].element.iter(f"{DRAWING}lstStyle"))
+    etree.SubElement(etree.SubElement(style, f"{DRAWING}lvl1pPr"), f"{DRAWING}buAutoNum", type="romanUcPeriod")
+    frame = slide.placeholders[1].text_frame
+    frame.text = "Survey\nRoof\n\nTender"
+    frame.paragraphs[1].level = 1
+    assert shown().text.split() == ["I.", "Survey", "-", "Roof", "II.", "Tender"]
+
+
+def test_merged_cells_name_their_columns(slide, shown):
+    table = slide.shapes.add_table(3, 3, 0, 0, 90, 90).table
+    for each, text in zip(
+        table.iter_cells(), ["Site", "Cost", "", "", "Plan", "Actual", "Quay", "4", "5"], strict=True
+    ):
+        each.text = text
+    table.cell(0, 0).merge(table.cell(1, 0))
+    table.cell(0, 1).merge(table.cell(0, 2))
+    assert shown().records == [{"Site": "Quay", "Cost Plan": "4", "Cost Actual": "5"}]
+
+
+def test_a_chart_gives_its_values_in_their_format_and_under_their_own_categories(slide, shown):
+    data = CategoryChartData(number_format="0%")
+    data.categories = ["North", "South"]
+    data.add_series("Share", [None, 0.25])
+    slide.shapes.add_chart(XL_CHART_TYPE.BAR_CLUSTERED, 0, 0, 9, 9, data)
+    assert shown().records == [{"": "South", "Share": "25%"}]
+
+
+def test_a_comment_is_marked_and_a_hidden_slide_is_cited_as_one(deck, slide, shown):
+    slide.element.set("show", "0")
+    for owner, kind, xml in (
+        (deck.part, "commentAuthors", '<list><cmAuthor id="3" name="Ann"/></list>'),
+        (slide.part, "comments", '<list><cm authorId="3"><text>Too low.</text></cm></list>'),
+    ):
+        owner.relate_to(Part(PackURI(f"/ppt/{kind}1.xml"), "application/xml", owner.package, xml.encode()), f"x/{kind}")
+    assert shown().texts(place="slide 1, hidden") == ["[Comment by Ann: Too low.]"]
