@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import cssselect2
@@ -35,7 +36,11 @@ class Cascade:
         self._has_rules = False
         sheets = [_USUAL, *sheets]
         for sheet in sheets if _MATTERS.search("".join(sheets[1:])) else sheets[:1]:
-            self._add(tinycss2.parse_stylesheet(sheet, skip_comments=True, skip_whitespace=True), always=True)
+            for selectors, declarations, always in _parsed(sheet):
+                if keywords(_winners(declarations), "display") - {"none"}:
+                    self._showing.append((selectors, not always))
+                if always:
+                    self._add_rule(selectors, declarations)
 
     def styled(self) -> Iterator[tuple[HtmlElement, Declarations, Declarations]]:
         """Yields elements in document order, with their own declarations and those of their `::before`."""
@@ -62,19 +67,6 @@ class Cascade:
             for selector, sometimes in self._showing
         )
 
-    def _add(self, rules: list[Any], always: bool) -> None:
-        for rule in rules:
-            if rule.type == "at-rule" and rule.lower_at_keyword in ("media", "layer", "supports") and rule.content:
-                media = tinycss2.serialize(rule.prelude) if rule.lower_at_keyword == "media" else ""
-                if media.strip().lower() != "print":
-                    inner = tinycss2.parse_rule_list(rule.content, skip_comments=True, skip_whitespace=True)
-                    self._add(inner, always and applies(media))
-            elif rule.type == "qualified-rule" and (declarations := _declarations(rule.content)):
-                if keywords(_winners(declarations), "display") - {"none"}:
-                    self._showing.append((tinycss2.serialize(rule.prelude), not always))
-                if always:
-                    self._add_rule(tinycss2.serialize(rule.prelude), declarations)
-
     def _add_rule(self, selectors: str, declarations: list[Any]) -> None:
         """Most of a site's rules are for its other pages, and a selector is slow to compile."""
         if all("(" not in one and set(_CLASS.findall(one)) - self._classes for one in selectors.split(",")):
@@ -87,6 +79,23 @@ class Cascade:
             if selector.pseudo_element in (None, "before", "marker"):
                 self._matcher.add_selector(selector, declarations)
                 self._has_rules = self._has_rules or bool(_MATTERS.search(tinycss2.serialize(declarations)))
+
+
+@lru_cache(maxsize=8)
+def _parsed(sheet: str) -> list[tuple[str, list[Any], bool]]:
+    """Each rule's selectors and declarations, and whether it holds on every screen. A book's chapters share a sheet."""
+    return list(_rules(tinycss2.parse_stylesheet(sheet, skip_comments=True, skip_whitespace=True), always=True))
+
+
+def _rules(rules: list[Any], always: bool) -> Iterator[tuple[str, list[Any], bool]]:
+    for rule in rules:
+        if rule.type == "at-rule" and rule.lower_at_keyword in ("media", "layer", "supports") and rule.content:
+            media = tinycss2.serialize(rule.prelude) if rule.lower_at_keyword == "media" else ""
+            if media.strip().lower() != "print":
+                inner = tinycss2.parse_rule_list(rule.content, skip_comments=True, skip_whitespace=True)
+                yield from _rules(inner, always and applies(media))
+        elif rule.type == "qualified-rule" and (declarations := _declarations(rule.content)):
+            yield tinycss2.serialize(rule.prelude), declarations, always
 
 
 def applies(media: str) -> bool:

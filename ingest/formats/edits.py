@@ -17,6 +17,12 @@ class Edit(NamedTuple):
     text: str = ""
 
 
+def removed(source: str, start: int, end: int) -> Edit:
+    """Takes one of the two spaces around the text with it."""
+    spaced = source[start - 1 : start] == source[end : end + 1] in (" ", "\xa0")
+    return Edit(start, end + spaced)
+
+
 def shifted(source: str, start: int, end: int, text: str, position: Position) -> Edit:
     """Replaces some markup with the raised or lowered text that it stands for."""
     before, after = source[start - 1 : start] or " ", source[end : end + 1]

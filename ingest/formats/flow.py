@@ -172,7 +172,7 @@ def _length(cells: Iterable[Cell]) -> int:
 def _write_table(writer: Writer, table: Table) -> None:
     writer.paragraph(table.caption)
     headed = len(table.rows[0]) > 1 and all(cell.header for cell in table.rows[0])
-    writer.table(_grid(table), caption=table.caption, headed=headed)
+    writer.table(list(_grid(table)), caption=table.caption, headed=headed)
     for row in table.rows:
         for cell in row:
             for part in _unwrapped(cell.parts):

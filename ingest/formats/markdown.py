@@ -10,7 +10,7 @@ from markdown_it.token import Token
 
 from ingest.content import Block, Content
 from ingest.formats.characters import cleaned, decode
-from ingest.formats.edits import Edit, edited, shifted
+from ingest.formats.edits import Edit, edited, removed, shifted
 from ingest.formats.lines import Lines
 from ingest.formats.table import Row, table_blocks
 
@@ -19,12 +19,12 @@ _PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
 _FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:)(?:.*\n){1,100}?(?:---|\.\.\.)$", re.MULTILINE)
 _IN_PARAGRAPH = r"(?!\n[ \t>]*(?:\n|[-*+|#][ \t]|\d+[.)][ \t])|\0)"
 _MARKUP = re.compile(
-    rf"""\\. | (?P<fence>`{{3,}}+|~{{3,}}+).*?(?:(?P=fence)|\Z)
+    rf"""\\. | ^[ \t>]*+(?P<fence>`{{3,}}+|~{{3,}}+).*?(?:(?P=fence)|\Z)
     | (?P<ticks>`++)(?:{_IN_PARAGRAPH}.)+?(?<!`)(?P=ticks)(?!`)
     | (?P<struck>~~(?!\s)(?:{_IN_PARAGRAPH}(?!~~).)++(?<!\s)~~ | <!--(?:(?!<!--).)*?-->)
-    | <(?P<tag>del|s|strike|sup|sub|\w++(?=\s[^<>]*(?:hidden|none|line-through)))(?:\s[^<>]*)?>
-      (?P<inner>(?:(?!<(?P=tag)\b).)*?)</(?P=tag)>""",
-    re.VERBOSE | re.DOTALL | re.IGNORECASE,
+    | <(?P<tag>del|s|strike|sup|sub|(?:span|div|p|font|a|li|t[dr])(?=\s[^<>]*(?:hidden|none|strike|line-through)))
+      (?:\s[^<>]*)?>(?P<inner>(?:(?!<(?P=tag)\b).)*?)</(?P=tag)>""",
+    re.VERBOSE | re.MULTILINE | re.DOTALL | re.IGNORECASE,
 )
 """Escapes and code, which stay as they are, and then what may not."""
 _ONLY_MARKS = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])(?: +\[[ xX]\])?)?[ \t*_]*")
@@ -62,10 +62,10 @@ def _edits(text: str) -> Iterator[Edit]:
         if tag in ("sup", "sub"):
             if not re.search(r"[<\[\0]", found["inner"]):
                 yield shifted(text, *found.span(), found["inner"], "super" if tag == "sup" else "sub")
-        elif found["struck"] or (tag and _is_unseen(found)):
+        elif found["struck"] or tag in ("del", "s", "strike") or (tag and _is_unseen(found)):
             start, end = text.rfind("\n", 0, found.start()) + 1, found.end()
             alone = text[end : end + 1] in ("", "\n") and _ONLY_MARKS.fullmatch(text, start, found.start())
-            yield Edit(start, min(end + 1, len(text))) if alone else Edit(*found.span())
+            yield Edit(start, min(end + 1, len(text))) if alone else removed(text, *found.span())
 
 
 def _is_unseen(element: re.Match[str]) -> bool:

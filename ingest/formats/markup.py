@@ -102,6 +102,8 @@ def _cell(cell: HtmlElement) -> Cell:
 
 
 def _labels(listing: HtmlElement) -> dict[HtmlElement, str]:
+    for wrapper in listing.xpath("*[li and not(self::li or self::ul or self::ol)]"):
+        wrapper.drop_tag()
     items = listing.findall("li")
     step = -1 if "reversed" in listing.attrib else 1
     number = integer(listing, "start", len(items) if step < 0 else 1)

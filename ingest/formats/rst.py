@@ -10,7 +10,7 @@ from docutils.statemachine import StringList
 
 from ingest.content import Block, Content
 from ingest.formats.characters import decode, one_line
-from ingest.formats.edits import Edit, edited, shifted
+from ingest.formats.edits import Edit, edited, removed, shifted
 from ingest.formats.lines import Lines
 from ingest.formats.numbering import Level, ListCounter
 from ingest.formats.table import Row, table_blocks
@@ -24,7 +24,7 @@ _ROLE = re.compile(
     r"|(?:\\ )?:(?:(?P<super>sup|superscript)|(?P<sub>sub|subscript)|del|s|strike|strikeout|strikethrough):"
     r"`(?P<text>[^`\0]+)`(?:\\ )?"
 )
-_ENUMERATOR = re.compile(r"^( *)(?:\(?(#|\d{1,9})[.)] )?", re.MULTILINE)
+_ENUMERATOR = re.compile(r"^( *)(?:\(?(#|\d{1,9})[.)][ \xa0])?", re.MULTILINE)
 _GRID_RULE = re.compile(r"\+[-=+]+\+\s*")
 _SIMPLE_RULE = re.compile(r"=+(?: +=+)+\s*")
 
@@ -61,7 +61,7 @@ def _roles(text: str) -> Iterator[Edit]:
         if role["super"] or role["sub"]:
             yield shifted(text, *role.span(), role["text"], "super" if role["super"] else "sub")
         elif role["text"]:
-            yield Edit(*role.span())
+            yield removed(text, *role.span())
 
 
 def _item_numbers(content: Content) -> Iterator[Edit]:

@@ -98,6 +98,9 @@ class WordFile:
         _, stored = _covering(self._paragraphs, offset)
         return int.from_bytes(stored[:2], "little"), self.properties(stored[2:])
 
+    def is_last_of_paragraph(self, character: Stretch) -> bool:
+        return _covering(self._paragraphs, character.offset)[0] <= character.offset + character.width
+
     def _properties(self, stored: bytes) -> Properties:
         found: Properties = {}
         at = 0

@@ -23,8 +23,7 @@ _OUTLINE, _HEADER_ROW, _SYMBOL, _DATA_OFFSET, _HOLDS_FORM, _OWN_FIRST_PAGE = (
     0x300A,
 )
 _PIECE = re.compile(r"[\x00-\x1f]|[^\x00-\x1f]+")
-_CHARACTERS = {"\t": "\t", "\x0b": "\n", "\x0e": "\n", "\x1e": "-"}
-_PARAGRAPH_ENDS = "\r\x07\x0c"
+_CHARACTERS = {"\t": "\t", "\x0b": "\n", "\x0c": "\n", "\x0e": "\n", "\x1e": "-"}
 _SEPARATORS = 6
 """The stories that come before those of the first section's headers and footers."""
 _UNSET = 25
@@ -98,10 +97,12 @@ class _Reader:
 
     def parts(self, text: Range) -> list[Part]:
         paragraph: list[Stretch] = []
-        for stretch in self._document.file.stretches(*text):
+        file = self._document.file
+        for stretch in file.stretches(*text):
             for piece in _pieces(stretch):
                 paragraph.append(piece)
-                if piece.text in _PARAGRAPH_ENDS:
+                # One character stands for a page break within a paragraph, and for the end of a section.
+                if piece.text in "\r\x07" or (piece.text == "\x0c" and file.is_last_of_paragraph(piece)):
                     self._paragraph(paragraph)
                     paragraph = []
         if paragraph:

@@ -9,6 +9,7 @@ from ingest.formats.numbering import Level
 from ingest.formats.office.story import Look
 from ingest.formats.office.symbols import bullet
 
+_LINE_THROUGH = ("text-line-through-style", "text-line-through-type")
 _NUMERALS = {
     "": "none",
     "a": "alpha",
@@ -67,16 +68,19 @@ class Styles:
     def _look(self, applied: tuple[tuple[str, str], ...]) -> Look:
         """The look of text under these styles, each a family and a name, from the outermost."""
         found: dict[str, str] = {}
+        struck = False
         for family, key in applied:
             for style in reversed(list(self.lineage(family, key))):
                 for properties in style.iterchildren("{*}text-properties"):
-                    found |= {key.rpartition("}")[2]: value for key, value in properties.items()}
-                    if attribute(style, "display-name") or attribute(style, "name") == "Caption":
+                    given = {key.rpartition("}")[2]: value for key, value in properties.items()}
+                    found |= given
+                    if line := {given[key] for key in _LINE_THROUGH if key in given}:
+                        struck = "none" not in line
+                    if family != "text" and next(style.iterancestors("{*}automatic-styles"), None) is None:
                         found.pop("font-weight", None)  # Only bold that was put on by hand makes a heading.
-        struck = found.get("text-line-through-style", "none") != "none"
         offset = found.get("text-position", "").partition(" ")[0].strip("0.%")
         return Look(
-            gone=(struck and found.get("text-line-through-type") != "none") or found.get("display") == "none",
+            gone=struck or found.get("display") == "none",
             position="sub" if offset.startswith(("-", "sub")) else "super" if offset else "",
             bold=found.get("font-weight") in ("bold", "700"),
             font=found.get("font-name", "").rstrip("1"),

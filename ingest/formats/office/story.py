@@ -117,6 +117,8 @@ class Story:
         if not style.startswith("toc ") and (code or text.strip()):
             self._parts.append(Paragraph(text, label, depth, heading, self._bold, code))
         self._parts += self._anchored
+        # Only a condition's code runs on to another paragraph. Any other has lost its end, and would hide the rest.
+        self.fields = [each for each in self.fields if each.in_result or each.kind == "IF"]
         self._runs, self._anchored, self._bold = [], [], True
 
     def take(self) -> list[Part]:

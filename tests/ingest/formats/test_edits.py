@@ -11,6 +11,7 @@ from ingest.formats import markdown
         ("Rent is ~~900~~750.", "Rent is 750."),
         ("Rent is <del>9\n00</del><s>800</s>750.<!-- or 700 -->", "Rent is 750."),
         ('Rent is <span style="text-decoration: line-through">900</span>750.', "Rent is 750."),
+        ("A wave ~~~ and ~~900~~ 750.", "A wave ~~~ and 750."),
         ("Rules:\n- [x] ~~Dogs~~\n- Cats\n", "Rules:\n- Cats\n"),
         ("<del>\n\nDogs.\n\nHens.\n\n</del>\nCats.", "Cats."),
         ("10<sup>4</sup> of CO<sub>2</sub> on the 1<sup>st</sup>", "10^4 of CO2 on the 1st"),
@@ -38,7 +39,7 @@ def test_what_only_looks_struck_out_stays(reading, source):
 
 def test_a_markdown_tables_cells_are_edited_with_its_text(reading):
     result = reading("a.md", "| Item | m<sup>2</sup> |\n|-|-|\n| ~~Shed~~ | ~~4~~ |\n| Hall | ~~900~~ 750 |\n")
-    assert (result.records, result.texts()) == ([{"Item": "Hall", "m^2": "750"}], ["| Hall |  750 |"])
+    assert (result.records, result.texts()) == ([{"Item": "Hall", "m^2": "750"}], ["| Hall | 750 |"])
 
 
 PIECES = [

@@ -29,6 +29,7 @@ def test_text_that_is_struck_out_or_hidden_is_left_out(reading, sheet, old):
         ("p { text-decoration: line-through } .new { text-decoration: none }", "<p class=new>Kept."),
         ("p:hover { text-decoration: line-through } p::after { display: none } p!! { display: none }", "<p>Kept."),
         ("@media print { p { display: none } } @media (max-width: 9em) { p { display: none } }", "<p>Kept."),
+        (".mark { display: none }", '<p><span class="mark"/>Kept.'),
         ("body { display: none }", "<p>Kept."),
         (".answer { display: none } .open .answer { display: block }", "<p class=answer>Kept."),
         (".wide { display: none } @media (min-width: 9em) { .wide { display: block } }", "<p class=wide>Kept."),
@@ -53,6 +54,7 @@ def test_a_struck_item_keeps_its_number_and_a_struck_cell_its_column(reading):
     ("page", "lines"),
     [
         ("<ol type=a start=26><li>x<li>y<li value=2>z</ol>", ["z. x", "aa. y", "b. z"]),
+        ("<ol><div><li>x</li></div><li>y</ol>", ["1. x", "2. y"]),
         ("<ol reversed><li>x<li>y</ol>", ["2. x", "1. y"]),
         ("<style>ol ol { list-style: upper-roman }</style><ol><li>x<ol><li>y</ol></ol>", ["1. x", "I. y"]),
         ("<ol><li>x<pre>code</pre><li>y</ol>", ["1. x", "code", "2. y"]),

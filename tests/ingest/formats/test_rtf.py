@@ -22,6 +22,7 @@ def rtf(reading):
         (r"10{\super 4} CO\sub 2\nosupersub  10{\up6 3}", "10^4 CO2 10^3"),
         (r"{\f1 \'e4\'e0} \'e4 5 {\f2 m}g {\f3 \'95\'5c}", "да ä 5 μg 表"),
         (r"\uc2\u8364\'80\'80 5 \uc0\u8364 6", "€ 5 €6"),
+        ("Müller pays 5 € 😀", "Müller pays 5 € 😀"),
         (r"For {\field{\*\fldinst DOCPROPERTY Client}{\fldrslt Acme}}.", "For Acme."),
         (r"{\field{\*\fldinst FORMCHECKBOX{\*\formfield{\fftype1\ffres1}}}{\fldrslt}} Soup", "☒ Soup"),
         (r"{\field{\*\fldinst FORMCHECKBOX{\*\formfield{\fftype1\ffres25\ffdefres0}}}} Fish", "☐ Fish"),
@@ -44,6 +45,10 @@ def test_a_western_font_keeps_its_letters_in_a_cyrillic_document(rtf):
 
 def test_styles_make_the_headings_where_there_are_any(rtf):
     assert rtf(r"\s1{\listtext 1\tab}Rent\par\pard Short line\par It is due.").texts("heading") == ["1 Rent"]
+
+
+def test_without_styles_a_short_line_is_a_heading_unless_it_ends_a_list(rtf):
+    assert rtf(r"1. Keys\par Bring these.\par 1. Brass\par 2. Steel\par Keep them.").texts("heading") == ["1. Keys"]
 
 
 def test_cells_are_placed_by_their_edges_and_merges(rtf):

@@ -143,6 +143,10 @@ def test_fields_give_what_they_show_and_never_their_code(word):
     assert result.texts() == ["Acme pays late", "by card, 5 μg."]
 
 
+def test_a_field_that_never_ends_does_not_hide_the_rest(word):
+    assert word(paragraph(tag("r", tag("fldChar", fldCharType="begin"))), paragraph("Kept.")).text == "Kept."
+
+
 def test_every_kind_of_check_box_shows_its_state(word):
     def control(state):
         box = f'<w14:checkbox><w14:checked w14:val="{state}"/></w14:checkbox>'
