@@ -94,7 +94,7 @@ def test_a_batch_answers_in_order_and_a_bad_line_fails_alone(candor, sample, tmp
         (["ask", "--batch", "no-such.jsonl"], 2, "cannot be opened"),
         (["ask", "--batch", __file__], 2, "Line 1"),
         (["show", "*"], 2, "matches 4 documents"),
-        (["calibrate"], 1, "Too few labels"),
+        (["calibrate", *MODEL], 1, "Too few labels"),
         (["serve", "--host", "0.0.0.0"], 2, "password"),
         (["serve", "--password", ""], 2, "password is empty"),
         (["copy", "."], 1, "exists already"),
