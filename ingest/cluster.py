@@ -1,5 +1,6 @@
 """Prepares files on a Ray cluster. Their bytes go out and their passages come back, so workers need no shared disk."""
 
+import tempfile
 from concurrent.futures import Future
 from functools import cache
 from pathlib import Path
@@ -23,9 +24,7 @@ class ClusterPreparer(Preparer):
             # A file past the limit is refused here at once or, if it is a PDF, read here a page at a time.
             return super().start(path, None)
         stored = {key_of(each.searchable) for each in self._index.store.passages(path)}
-        return self._cluster.submit(
-            _prepare_copy, path, Path(path).name, data, self._index.embedder_name, stored, cpus=1
-        )
+        return self._cluster.submit(_prepare_copy, path, Path(path).name, data, self._embedder, stored, cpus=1)
 
     def close(self) -> None:
         super().close()
@@ -34,7 +33,9 @@ class ClusterPreparer(Preparer):
 
 def _prepare_copy(path: str, name: str, data: bytes, embedder: str, stored: set[bytes]) -> Prepared:
     """Runs on a worker."""
-    return prepare(path, read_copy(_reader(), name, data), embedder, lambda text: key_of(text) in stored, None)
+    with tempfile.TemporaryDirectory(prefix="candor-") as folder:
+        content = read_copy(_reader(), data, Path(folder, name))
+    return prepare(path, content, embedder, lambda text: key_of(text) in stored, None)
 
 
 @cache

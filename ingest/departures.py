@@ -1,7 +1,9 @@
 """Removes the documents whose files were deleted or moved, and no others."""
 
+import json
 import os
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,13 +15,16 @@ from qa.index.index import Index
 from qa.index.records import Document
 
 
-def remove_departed(index: Index, found: Scan, report: Report) -> None:
-    """Call it when the files that were found are stored, so that a moved one has first taken over its text."""
-    uploads, volumes = [str(index.uploads)], Volumes()
+def remove_departed(index: Index, found: Scan, known: Iterable[Document], report: Report) -> None:
+    """`known` are the documents that have files. Those that were found must be stored first, as they take over text.
+
+    An upload neither moves nor is what a file has moved to.
+    """
+    uploads, volumes = str(index.uploads) + os.sep, Volumes()
+    unseen = [each for each in known if each.document not in found.files and not each.document.startswith(uploads)]
+    listed = json.dumps([path for path in found.files if not path.startswith(uploads)] if unseen else [])
     with index.store.database.transaction(write=True):
-        files = [each for each in index.store.documents("stamp NOT NULL") if not _folder_of(each.document, uploads)]
-        seen = [each for each in files if each.document in found.files]
-        unseen = [each for each in files if each.document not in found.files]
+        seen = index.store.documents("path IN (SELECT value FROM json_each(?))", listed)
         moved = _moved(seen, unseen, found, volumes, report)
         gone = moved.union(_deleted([each for each in unseen if each.document not in moved], found, volumes, report))
         for document in _left_behind([each for each in unseen if each.document not in gone], moved, volumes):
@@ -81,4 +86,7 @@ def _left_behind(rest: list[Document], moved: set[str], volumes: Volumes) -> lis
 
 
 def _folder_of(path: str, folders: list[str]) -> str | None:
-    return next((each for each in folders if path.startswith(each.rstrip(os.sep) + os.sep)), None)
+    for folder in folders:
+        if path.startswith(folder.rstrip(os.sep) + os.sep):
+            return folder
+    return None

@@ -10,7 +10,6 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ingest.formats import version
 from ingest.limits import FILE_BYTES
 from ingest.preparing import Prepared, Preparer
 from ingest.progress import Meter
@@ -70,7 +69,7 @@ def _started(files: dict[str, Found], store: Store, preparer: Preparer) -> Itera
             len(ahead) >= preparer.ahead or file.size + sum(each.size for each in ahead) > preparer.most_bytes
         ):
             yield ahead.popleft()
-        document = Document(path, stamp="", reader=version(Path(path)), volume=volumes.of(Path(path).parent))
+        document = Document(path, stamp="", reader=file.reader, volume=volumes.of(path))
         job = _Job(document, file.size, file.named)
         try:
             job = _loaded(job)
@@ -105,9 +104,9 @@ def _twin(store: Store, job: _Job) -> Document | None:
     query = """SELECT path FROM documents
         WHERE digest = ? AND reader = ? AND state = 'ready' AND passages > 0 AND (reason IS NULL OR NOT ?)"""
     wanted = job.document.digest, job.document.reader, job.named
-    own = store.database.value(f"{query} AND path = ?", *wanted, job.document.document)
-    found = own or store.database.value(f"{query} LIMIT 1", *wanted)
-    return store.document(found) if found else None
+    if not (found := store.database.value(f"{query} LIMIT 1", *wanted)):
+        return None
+    return store.document(store.database.value(f"{query} AND path = ?", *wanted, job.document.document) or found)
 
 
 def _store(index: Index, job: _Job, preparer: Preparer, report: Report, meter: Meter) -> None:

@@ -1,8 +1,9 @@
 """The work on a file that needs no turn at the store: reading, cutting and embedding, several files at a time."""
 
-import tempfile
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -17,7 +18,7 @@ from ingest.limits import FILE_BYTES
 from ingest.passages import split
 from ingest.storing import Embed, id_of
 from qa.cores import cores
-from qa.errors import ReadError, StoreError
+from qa.errors import StoreError
 from qa.index.index import Index
 from qa.index.records import Passage
 from qa.models.encoders import Embedder
@@ -48,22 +49,24 @@ class Prepared:
         return vectors_of
 
 
-def read_copy(reader: IsolatedReader, name: str, data: bytes, scratch: Path | None = None) -> Content:
-    """Reads these very bytes as a file of this name, whatever is saved meanwhile to the file that they came from."""
+def read_copy(reader: IsolatedReader, data: bytes, copy: Path) -> Content:
+    """Reads these very bytes, by way of the file `copy`, whatever is saved meanwhile to the one that they came from."""
     try:
-        if scratch:
-            scratch.mkdir(mode=0o700, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix="candor-", dir=scratch, ignore_cleanup_errors=True) as folder:
-            (copy := Path(folder, name)).write_bytes(data)
-            try:
-                return reader.read(copy)
-            except ReadError as error:
-                raise ReadError(str(error).replace(str(copy), name)) from error
+        if not copy.parent.is_dir():
+            # Not with `parents`, which would make anew an index's folder that was moved away.
+            copy.parent.parent.mkdir(mode=0o700, exist_ok=True)
+            copy.parent.mkdir()
+        copy.write_bytes(data)
     except OSError as error:
         raise StoreError(
-            f"{name} cannot be copied to {scratch or tempfile.gettempdir()} to be read: {error.strerror}. "
+            f"{copy.name} cannot be copied to {copy.parent} to be read: {error.strerror}. "
             "Make room on the disk and run the command again; what was stored before is kept."
         ) from error
+    try:
+        return reader.read(copy)
+    finally:
+        with suppress(OSError):
+            copy.unlink()
 
 
 def prepare(
@@ -89,6 +92,7 @@ class Preparer:
 
     def __init__(self, index: Index) -> None:
         self._index, workers = index, min(cores(), _MOST_READERS)
+        self._embedder = index.embedder_name
         self.ahead, self.most_bytes = 4 * workers, FILE_BYTES
         """How many files may be in hand, and how large they may be together."""
         self._readers = [IsolatedReader() for _ in range(workers)]
@@ -100,20 +104,21 @@ class Preparer:
 
     def start(self, path: str, data: bytes | None) -> Future[Prepared]:
         """Without the file's bytes, it is read where it lies."""
-        started = self._pool.submit(self._prepare, path, data, self._index.embedder_name)
+        started = self._pool.submit(self._prepare, path, data)
         # A first run's download belongs on this thread, where Ctrl-C can stop it.
-        _ = self._index.embedder
+        Embedder.load(self._embedder)
         return started
 
-    def _prepare(self, path: str, data: bytes | None, embedder: str) -> Prepared:
+    def _prepare(self, path: str, data: bytes | None) -> Prepared:
         reader = self._free.get()
         try:
             self._require_open()
-            file = Path(path)
-            content = reader.read(file) if data is None else read_copy(reader, file.name, data, self._index.scratch)
+            # The copy keeps the name, by which its format is known, so each thread has a folder of its own.
+            file, folder = Path(path), self._index.scratch / str(threading.get_ident())
+            content = reader.read(file) if data is None else read_copy(reader, data, folder / file.name)
         finally:
             self._free.put(reader)
-        return prepare(path, content, embedder, self._is_stored, _EMBEDDED_AHEAD)
+        return prepare(path, content, self._embedder, self._is_stored, _EMBEDDED_AHEAD)
 
     def _is_stored(self, text: str) -> bool:
         self._require_open()

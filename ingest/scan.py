@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from ingest.formats import supports
+from ingest.formats import version
 from ingest.report import Problem
 from qa.errors import InputError
 from qa.index.database import FILE
@@ -23,6 +23,8 @@ PathLike = str | os.PathLike[str]
 class Found:
     size: int
     stamp: str
+    reader: int
+    """The version of its reader."""
     named: bool
     """Whether the file was named itself, and not just its folder."""
 
@@ -123,7 +125,7 @@ def _take(path: str, found: Scan, *, named: bool) -> None:
         return
     if not stat.S_ISREG(facts.st_mode):
         found.skipped.append(Problem(path, "not a regular file"))
-    elif not supports(Path(path)):
+    elif not (reader := version(Path(path))):
         found.skipped.append(Problem(path, f"Candor does not read {Path(path).suffix or 'such'} files"))
     else:
-        found.files[path] = Found(facts.st_size, stamp_of(facts), named)
+        found.files[path] = Found(facts.st_size, stamp_of(facts), reader, named)

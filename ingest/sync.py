@@ -1,5 +1,6 @@
 """Keeps an index in step with files and folders."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -32,14 +33,14 @@ def add_documents(
     """
     with index.writing() as store:
         found = scan(paths, include, exclude)
-        known = {each.document: each for each in store.documents()}
+        known = {each.document: each for each in store.documents("stamp NOT NULL")}
         report = Report(skipped=found.skipped, failed=found.failed)
         work, again = _changed(index, found, known, report), _read_otherwise(index, found, known)
         meter = Meter(progress, [file.size for file in (*work.values(), *again.values())])
         read_files(index, work, _preparer(index, ray), report, meter)
         # These were not named, so they are not sent to a cluster.
         read_files(index, again, Preparer(index), report, meter)
-        remove_departed(index, found, report)
+        remove_departed(index, found, known.values(), report)
     return report
 
 
@@ -56,12 +57,12 @@ def _changed(index: Index, found: Scan, known: dict[str, Document], report: Repo
     changed, volumes = {}, Volumes()
     with index.store.database.transaction(write=True):
         for path, file in found.files.items():
-            old, name = known.get(path), Path(path)
+            old = known.get(path)
             settled = old and old.state in ("ready", "empty") and not (file.named and old.reason)
-            if not (old and settled and (old.stamp, old.reader) == (file.stamp, version(name))):
+            if not (old and settled and (old.stamp, old.reader) == (file.stamp, file.reader)):
                 changed[path] = file
                 continue
-            if (volume := volumes.of(name.parent)) != old.volume:
+            if (volume := volumes.of(path)) != old.volume:
                 update(index.store, replace(old, volume=volume))
             note(report, report.unchanged, old)
     return changed
@@ -70,10 +71,13 @@ def _changed(index: Index, found: Scan, known: dict[str, Document], report: Repo
 def _read_otherwise(index: Index, found: Scan, known: dict[str, Document]) -> dict[str, Found]:
     """The unchanged files that this run does not come across, and that another version of their reader has read."""
     met = {*found.files, *(each.document for each in (*found.skipped, *found.failed))}
-    paths = {
-        path
-        for path, document in known.items()
-        if document.stamp is not None and path not in met and document.reader != version(Path(path))
-        if not document.passages or index.files.change_of(path) != "changed"
-    }
+    versions: dict[str, int] = {}
+    paths = set()
+    for path in known.keys() - met:
+        # One file stands for all with its ending, as an index may hold very many.
+        if (ending := os.path.splitext(path)[1] or path) not in versions:  # noqa: PTH122
+            versions[ending] = version(Path(path))
+        has_text, is_current = known[path].passages, known[path].reader == versions[ending]
+        if not is_current and not (has_text and index.files.change_of(path) == "changed"):
+            paths.add(path)
     return {path: file for path, file in scan(sorted(paths), (), ()).files.items() if path in paths}

@@ -13,12 +13,12 @@ class Volumes:
     """Looks at each folder once, so it serves for one run."""
 
     def __init__(self) -> None:
-        self._mounts: dict[Path, tuple[int, Path]] = {}
+        self._mounts: dict[str, tuple[int, str]] = {}
 
-    def of(self, folder: Path) -> str | None:
-        """The folder's device and mount point, as `Document.volume` holds them."""
+    def of(self, file: str) -> str | None:
+        """The device and mount point of the file's folder, as `Document.volume` holds them."""
         try:
-            return "{} {}".format(*self._mount(folder))
+            return "{} {}".format(*self._mount(os.path.split(file)[0]))
         except OSError:
             return None
 
@@ -37,13 +37,13 @@ class Volumes:
         if volume is None:
             # With no record, any empty folder may be a mount point.
             return any(folder.iterdir())
-        (device, mount), (old_device, _, old_mount) = self._mount(folder), volume.partition(" ")
+        (device, mount), (old_device, _, old_mount) = self._mount(str(folder)), volume.partition(" ")
         # A share gets a new device number each time that it is mounted, and an automounter stands in for it meanwhile.
-        return mount == Path(old_mount) and (str(device) == old_device or any(mount.iterdir()))
+        return mount == old_mount and (str(device) == old_device or any(Path(mount).iterdir()))
 
-    def _mount(self, folder: Path) -> tuple[int, Path]:
+    def _mount(self, folder: str) -> tuple[int, str]:
         if folder not in self._mounts:
-            device = folder.stat().st_dev
-            above = self._mount(folder.parent) if folder.parent != folder else None
+            device, parent = Path(folder).stat().st_dev, str(Path(folder).parent)
+            above = self._mount(parent) if parent != folder else None
             self._mounts[folder] = above if above and above[0] == device else (device, folder)
         return self._mounts[folder]

@@ -45,7 +45,7 @@ class Database:
 
     def __init__(self, folder: Path, embedder: str) -> None:
         """`embedder` is recorded only if the index is new."""
-        self._folder = folder
+        self._folder, self._file = folder, folder / FILE
         self._local = threading.local()
         self.read_only = not os.access(folder, os.W_OK)
         if not self.format:
@@ -69,7 +69,7 @@ class Database:
             return connection
         options = self._options()
         if not connection or options != self._local.options:
-            address = f"{(self._folder / FILE).as_uri()}?{options}"
+            address = f"{self._file.as_uri()}?{options}"
             connection = sqlite3.connect(address, timeout=30, isolation_level=None, uri=True)
             if (found := connection.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
                 raise StoreError(
@@ -84,7 +84,7 @@ class Database:
     def _options(self) -> str:
         """The file's own facts are part of them, so that one which was replaced is opened again."""
         try:
-            facts = (self._folder / FILE).stat()
+            facts = self._file.stat()
         except OSError as error:
             cause = "it was moved or deleted" if isinstance(error, FileNotFoundError) else error.strerror
             raise StoreError(f"The index at {self._folder} cannot be read: {cause}.") from error

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from ingest import add_documents, add_text, intake, sync
+from ingest import add_documents, add_text, scan, sync
 from ingest.formats import read, version
 from ingest.isolation import IsolatedReader
 from ingest.preparing import Preparer
@@ -22,7 +22,7 @@ def reader(monkeypatch):
 
     def install(change, later=0):
         monkeypatch.setattr(IsolatedReader, "read", lambda self, path: change(read(path)))
-        for module in (intake, sync):
+        for module in (scan, sync):
             monkeypatch.setattr(module, "version", lambda path: version(path) + later * (path.suffix == ".txt"))
 
     return install
