@@ -1,5 +1,6 @@
 """The paragraphs, lists, tables and comments that a formatted document is read into, and how they are written."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -15,6 +16,8 @@ from qa.text import ITEM
 BULLET = "-"
 
 _LONGEST_BOLD_HEADING = 80
+_STATEMENT = re.compile(r"[.,;!]$|: \S*\d|[$€£¥☐☒]")
+"""A sentence, a total or a choice is bold for emphasis."""
 _LONGEST_SUBJECT = 80
 _WIDEST_SPAN = 1000
 
@@ -135,7 +138,7 @@ def _is_bold_heading(paragraph: Paragraph) -> bool:
     if not paragraph.bold or paragraph.label == BULLET:
         return False
     text = one_line(paragraph.text)
-    return len(text) <= _LONGEST_BOLD_HEADING and not text.endswith((".", ",", ";", "!"))
+    return len(text) <= _LONGEST_BOLD_HEADING and not _STATEMENT.search(text)
 
 
 def _unwrapped(parts: Iterable[Part]) -> Iterator[Part]:
@@ -172,7 +175,7 @@ def _length(cells: Iterable[Cell]) -> int:
 def _write_table(writer: Writer, table: Table) -> None:
     writer.paragraph(table.caption)
     headed = len(table.rows[0]) > 1 and all(cell.header for cell in table.rows[0])
-    writer.table(list(_grid(table)), caption=table.caption, headed=headed)
+    writer.table(_without_slivers(list(_grid(table))), caption=table.caption, headed=headed)
     for row in table.rows:
         for cell in row:
             for part in _unwrapped(cell.parts):
@@ -190,9 +193,17 @@ def _cell_text(cell: Cell) -> str:
     return Strong(as_line(parts)) if strong and parts else as_line(parts)
 
 
+def _without_slivers(grid: list[list[str]]) -> list[list[str]]:
+    """Leaves out the columns in which no text begins. They only make room for edges that do not line up."""
+    used = {index for row in grid for index, text in enumerate(row) if text and not isinstance(text, Merged)}
+    return [[text for index, text in enumerate(row) if index in used] for row in grid]
+
+
 def _grid(table: Table) -> Iterator[list[str]]:
     hanging: dict[int, tuple[str, int]] = {}  # For each column, a cell from above and the last row that it reaches.
-    size = 0
+    # Rows that all have as many cells are read column by column, even where their edges were dragged apart.
+    even = len(set(map(len, table.rows))) == 1 and all(cell.rows < 2 for row in table.rows for cell in row)
+    widest, size = 1 if even else _WIDEST_SPAN, 0
     for number, row in enumerate(table.rows):
         cells: list[str] = []
         for cell in [*row, None]:
@@ -200,7 +211,7 @@ def _grid(table: Table) -> Iterator[list[str]]:
                 cells.append(above[0])
             if cell is not None:
                 text = above[0] if cell.continues and above else _cell_text(cell)
-                for value in [text] + [Merged(text)] * (min(cell.columns, _WIDEST_SPAN) - 1):
+                for value in [text] + [Merged(text)] * (min(cell.columns, widest) - 1):
                     hanging[len(cells)] = value, number + cell.rows - 1
                     cells.append(value)
         if (size := size + len(cells)) > limits.CELLS:

@@ -132,11 +132,8 @@ class _Counters:
         if not any(map(_is_counter, content)):
             return ""
         texts = [token.value if token.type == "string" else self._spelled(token, element) for token in content]
-        return (
-            "".join(texts)
-            if all(text for text, token in zip(texts, content, strict=True) if _is_counter(token))
-            else ""
-        )
+        numbers = [text for text, token in zip(texts, content, strict=True) if _is_counter(token)]
+        return "".join(texts) if all(numbers) else ""
 
     def _spelled(self, call: Any, element: HtmlElement) -> str:
         name, *style = [token.value for token in call.arguments if token.type == "ident"] or [""]

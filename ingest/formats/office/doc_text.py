@@ -14,14 +14,8 @@ from ingest.formats.office.margins import Margins
 from ingest.formats.office.story import BODY_TEXT, Form, Look, Story
 
 _IN_TABLE, _ROW_END, _TABLE_DEPTH, _INNER_CELL_END, _INNER_ROW_END = 0x2416, 0x2417, 0x6649, 0x244B, 0x244C
-_OUTLINE, _HEADER_ROW, _SYMBOL, _DATA_OFFSET, _HOLDS_FORM, _OWN_FIRST_PAGE = (
-    0x2640,
-    0x3404,
-    0x6A09,
-    0x6A03,
-    0x806,
-    0x300A,
-)
+_OUTLINE, _HEADER_ROW, _OWN_FIRST_PAGE = 0x2640, 0x3404, 0x300A
+_SYMBOL, _DATA_OFFSET, _HOLDS_DATA = 0x6A09, 0x6A03, 0x0806
 _PIECE = re.compile(r"[\x00-\x1f]|[^\x00-\x1f]+")
 _CHARACTERS = {"\t": "\t", "\x0b": "\n", "\x0c": "\n", "\x0e": "\n", "\x1e": "-"}
 _SEPARATORS = 6
@@ -146,7 +140,7 @@ class _Reader:
             story.begin_result()
         elif text == "\x15":
             story.end_field(look)
-        elif text == "\x01" and story.fields and number(piece.properties, _HOLDS_FORM):
+        elif text == "\x01" and _awaits_form(story) and number(piece.properties, _HOLDS_DATA):
             story.fields[-1].form = _form(self._document.file.data, number(piece.properties, _DATA_OFFSET))
         elif text == "\x08" and (box := self._document.box_at(piece.position)) and not look.gone:
             story.anchor(self._document.read(box))
@@ -182,12 +176,15 @@ def _row_shape(properties: Properties) -> RowShape:
     )
 
 
+def _awaits_form(story: Story) -> bool:
+    """Other fields, such as links, have data of other kinds."""
+    return bool(story.fields) and story.fields[-1].kind in ("FORMCHECKBOX", "FORMDROPDOWN")
+
+
 def _form(data: bytes, at: int) -> Form:
     size, header = unpack_from("<IH", data, at)
     stored = data[at + header : at + size]
     (bits,) = unpack_from("<4xH", stored)
-    if not bits & 3:  # A text field, which stores its result.
-        return Form()
     _, at = next(strings(stored, 10, gap=2))
     (default,) = unpack_from("<H", stored, at)
     *_, (_, at) = islice(strings(stored, at + 2, gap=2), 5)

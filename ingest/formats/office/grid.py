@@ -70,12 +70,10 @@ class TableStack:
 
 def _table(rows: list[tuple[list[list[Part]], RowShape]]) -> Table:
     lines = grid_lines([edge for _, shape in rows for edge in shape.edges], _ALIGNED)
-    # Rows that all have as many cells are read column by column, even where their edges were dragged apart.
-    even = len({len(cells) for cells, _ in rows}) == 1
     built = []
     for cells, shape in rows:
         places = [bisect_left(lines, edge) for edge in shape.edges]
-        spans = [] if even else [max(right - left, 1) for left, right in pairwise(places)]
+        spans = [max(right - left, 1) for left, right in pairwise(places)]
         row = [Cell(columns=places[0])] if spans and places[0] else []
         for index, parts in enumerate(cells):
             columns = spans[index] if index < len(spans) else 1

@@ -53,7 +53,7 @@ class Document:
         self.switches = set(self.root.words)
 
     def _names(self, table: str, key: str) -> dict[int | None, str]:
-        entries = (entry for group in self.root.groups() if group.name == table for entry in group.groups())
+        entries = next(self.root.groups(table), Group()).groups()
         return {each.words[key]: each.text.strip("; ") for each in entries if key in each.words}
 
 

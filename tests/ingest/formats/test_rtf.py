@@ -39,6 +39,10 @@ def test_text_reads_as_it_is_shown(rtf, body, text):
     assert rtf(body).text == text
 
 
+def test_fonts_that_are_listed_twice_over_are_found(reading):
+    assert reading("a.rtf", rf"{{\rtf1{{\upr{FONTS}{{\*\ud{FONTS}}}}}5 {{\f2 m}}g}}").text == "5 μg"
+
+
 def test_a_western_font_keeps_its_letters_in_a_cyrillic_document(rtf):
     assert rtf(r"\ansicpg1251 caf\'e9 {\f1 \'e9}").text == "café й"
 

@@ -122,6 +122,11 @@ def test_clauses_count_on_across_other_paragraphs_and_past_struck_but_not_delete
     assert result.texts("paragraph") == ["1.1 It is due.", "An aside.", "1.3 It rises:", "(a) yearly", "2.1 Two."]
 
 
+def test_a_bold_line_is_a_heading_unless_it_states_something(word):
+    result = word(*(paragraph(run(text, "<w:b/>")) for text in ("Payment", "Total due: 1,464", "Pay by card.")))
+    assert result.texts("heading") == ["Payment"]
+
+
 def test_a_list_restarts_only_where_it_is_told_to(word):
     base = tag("abstractNumId", val=0)
     more = tag("num", base, numId=2) + tag(
@@ -211,6 +216,12 @@ def test_values_stay_under_their_columns_in_merged_late_deleted_and_nested_rows(
         {"Item": "Pot", "Net": "7", "Gross": "8"},
         {"Size": "S", "Cups": "1"},
     ]
+
+
+@pytest.mark.parametrize("spans", [(2, 1, 1, 2), (1, 3, 1, 3)])
+def test_edges_that_do_not_line_up_make_no_columns(word, spans):
+    cells = [cell(text, tag("gridSpan", val=span)) for text, span in zip(("Item", "Net", "Tea", "3"), spans, strict=True)]
+    assert [row.cells for row in word(table(cells[:2], cells[2:])).rows] == [(("Item", "Tea"), ("Net", "3"))]
 
 
 def test_margins_lose_only_page_numbers_and_what_no_page_shows(word):
