@@ -54,13 +54,14 @@ class Group:
 
 
 def parse_groups(data: bytes) -> Group:
-    """The outermost group, with its text decoded and without its pictures."""
-    stack = [(Group(), 0, 1)]
+    """The group that the data opens with, with its text decoded and without its pictures."""
+    root, last_brace = Group(), data.rfind(b"}")
+    stack = [(root, 0, 1)]
     # `fallback` is how many characters follow a Unicode one, for readers that do not know it.
     group, font, fallback = stack[0]
     pages: dict[int, int] = {}
     western: set[int] = set()
-    document_page, default_font, skip, position = 1252, 0, 0, 0
+    document_page, default_font, skip, position = 1252, 0, 0, 1
     while token := _TOKEN.search(data, position):
         position = token.end()
         word, number, text, symbol, brace = token.groups()
@@ -107,11 +108,14 @@ def parse_groups(data: bytes) -> Group:
             stack.append((group, font, fallback))
             group.items.append(inner := Group())
             group, skip = inner, 0
-        elif brace:
+        elif brace and len(stack) > 1:
             (group, font, fallback), skip = stack.pop(), 0
-            if len(stack) == 1:
-                return next(group.groups())
-    raise ReadError("it is cut short")
+        elif brace and position > last_brace:
+            return root
+    # Scripts write a brace too many or too few, and the text is whole all the same.
+    if not data.rstrip(b"\0\x1a \t\r\n").endswith(b"}"):
+        raise ReadError("it is cut short")
+    return root
 
 
 @lru_cache(maxsize=4096)

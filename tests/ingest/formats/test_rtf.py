@@ -32,6 +32,8 @@ def rtf(reading):
         (r"See.{\shp{\*\shpinst{\sp{\sn a}{\sv 1}}{\shptxt Box.}}{\shprslt{\dptxbxtext Box.}}}", "See.\n\nBox."),
         (r"{\listtext 2.1\tab}\ilvl1 Due.\par{\listtext\f2\'b7\tab}Soon.", "2.1 Due.\n  - Soon."),
         (r"{\footer Ref. 7, page \chpgn}{\headerf Unused}Body.", "Body.\n\nRef. 7,"),
+        ("One} two", "One two"),
+        ("One {two", "One two"),
         (r"A{\pict\bin3 }{}}B{\*\unknown C}", "AB"),
     ],
 )

@@ -220,7 +220,9 @@ def test_values_stay_under_their_columns_in_merged_late_deleted_and_nested_rows(
 
 @pytest.mark.parametrize("spans", [(2, 1, 1, 2), (1, 3, 1, 3)])
 def test_edges_that_do_not_line_up_make_no_columns(word, spans):
-    cells = [cell(text, tag("gridSpan", val=span)) for text, span in zip(("Item", "Net", "Tea", "3"), spans, strict=True)]
+    cells = [
+        cell(text, tag("gridSpan", val=span)) for text, span in zip(("Item", "Net", "Tea", "3"), spans, strict=True)
+    ]
     assert [row.cells for row in word(table(cells[:2], cells[2:])).rows] == [(("Item", "Tea"), ("Net", "3"))]
 
 
