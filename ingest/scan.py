@@ -67,6 +67,14 @@ def scan(paths: Iterable[PathLike | Iterable[PathLike]], include: Sequence[str],
     return found
 
 
+def files_at(paths: Iterable[str]) -> dict[str, Found]:
+    """Those that can be read, under these very paths, even where a link leads there."""
+    found = Scan()
+    for path in paths:
+        _take(path, found, named=True)
+    return found.files
+
+
 def _any_matches(path: str, patterns: Sequence[str]) -> bool:
     """A pattern that names a folder stands for all that is in it."""
     bare = (pattern.removeprefix("./").removeprefix("**/").rstrip("/") for pattern in patterns)

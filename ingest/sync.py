@@ -11,7 +11,7 @@ from ingest.intake import note, read_files
 from ingest.preparing import Preparer
 from ingest.progress import Meter, Progress
 from ingest.report import Report
-from ingest.scan import Found, PathLike, Scan, scan
+from ingest.scan import Found, PathLike, Scan, files_at, scan
 from ingest.storing import update
 from ingest.volumes import Volumes
 from qa.index.index import Index
@@ -80,4 +80,4 @@ def _read_otherwise(index: Index, found: Scan, known: dict[str, Document]) -> di
         has_text, is_current = known[path].passages, known[path].reader == versions[ending]
         if not is_current and not (has_text and index.files.change_of(path) == "changed"):
             paths.add(path)
-    return {path: file for path, file in scan(sorted(paths), (), ()).files.items() if path in paths}
+    return files_at(path for path in sorted(paths) if index.files.upload(path) or os.path.realpath(path) == path)

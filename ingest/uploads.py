@@ -12,7 +12,7 @@ from ingest.intake import digest_of, read_files
 from ingest.preparing import Preparer
 from ingest.progress import Meter
 from ingest.report import Report
-from ingest.scan import scan
+from ingest.scan import files_at
 from qa.errors import InputError, StoreError
 from qa.index.index import Index
 
@@ -24,7 +24,7 @@ def add_upload(index: Index, name: str, content: BinaryIO) -> Report:
         raise InputError(f"Candor does not read {wanted.suffix or 'such'} files, so {wanted.name} was not added.")
     try:
         with index.writing():
-            report, files = Report(), scan([_kept(index, wanted, content)], (), ()).files
+            report, files = Report(), files_at([str(_kept(index, wanted, content))])
             read_files(index, files, Preparer(index), report, Meter(None, []))
             return report
     except OSError as error:

@@ -170,6 +170,9 @@ class Index:
             self._vectors.save(purge=bool(self.store.database.get("untidy")))
             self.store.tidy()
             self.files.sweep()
+            # Whatever stays in the log would be laid over a backup that is put in the file's place.
+            for pragma in ("busy_timeout = 0", "wal_checkpoint(TRUNCATE)", "busy_timeout = 30000"):
+                self.store.database.rows(f"PRAGMA {pragma}")
         finally:
             shutil.rmtree(self.scratch, ignore_errors=True)
             self._writer.release()

@@ -49,6 +49,14 @@ def test_a_users_own_folder_of_uploads_is_not_the_indexs(index, tmp_path):
     assert (uploads(tmp_path / "site"), uploads(moved.path)) == (["secret.txt"], ["mine.txt", "secret.txt"])
 
 
+def test_the_folder_of_uploads_may_be_a_link(index, tmp_path):
+    index.uploads.rename(tmp_path / "elsewhere")
+    index.uploads.symlink_to(tmp_path / "elsewhere")
+    upload(index, "new.txt", "New.")
+    index.remove("secret.txt")
+    assert (index.text("new.txt"), uploads(index.path)) == ("New.", ["new.txt"])
+
+
 def test_an_upload_whose_file_was_lost_is_not_replaced_by_another(index):
     (index.uploads / "secret.txt").unlink()
     assert names(upload(index, "secret.txt", "Other.")) == {"added": ["secret (2).txt"]}
@@ -143,7 +151,7 @@ def test_an_open_index_says_that_its_folder_has_gone_and_follows_it_back(index, 
     assert found(index, "otters") == ["Otters swim."]
 
 
-@pytest.mark.parametrize("how", ["folder", "link"])
+@pytest.mark.parametrize("how", ["folder", "link", "files"])
 @pytest.mark.parametrize("by", ["a new index", "a copy that went its own way"])
 def test_an_open_index_follows_a_folder_that_was_replaced(index, tmp_path, how, by):
     if by != "a new index":
@@ -156,6 +164,10 @@ def test_an_open_index_follows_a_folder_that_was_replaced(index, tmp_path, how, 
     if how == "link":
         link.unlink()
         link.symlink_to(tmp_path / "next")
+    elif how == "files":
+        Index(tmp_path / "next").copy_to(tmp_path / "shipped")
+        for file in (tmp_path / "shipped").glob("*.*"):
+            file.replace(index.path / file.name)
     else:
         shutil.rmtree(index.path)
         (tmp_path / "next").rename(index.path)
