@@ -10,7 +10,7 @@ from pathlib import Path
 from ingest.report import Problem, Report
 from ingest.scan import Scan
 from ingest.storing import update
-from ingest.volumes import Volumes
+from ingest.volumes import Volumes, mount_point
 from qa.index.index import Index
 from qa.index.records import Document
 
@@ -69,7 +69,9 @@ def _deleted(unseen: list[Document], found: Scan, volumes: Volumes, report: Repo
             if (where := volumes.whereabouts(document)) == "gone":
                 deleted.append(document.document)
             elif where == "unmounted":
-                unmounted[(document.volume or "").partition(" ")[2] or str(Path(document.document).parent)] += 1
+                # What is named must be safe to remove, so never a mount point above the folders of this run.
+                mount = mount_point(document)
+                unmounted[mount if _folder_of(mount, found.folders) else str(Path(document.document).parent)] += 1
     for cause, counts in (("the folder is empty", in_empty), ("it seems not to be mounted", unmounted)):
         for folder, kept in counts.items():
             reason = f"{cause}, so nothing was removed; `candor remove` drops its {kept} document(s)"

@@ -9,6 +9,11 @@ from qa.index.records import Document
 Whereabouts = Literal["there", "gone", "unmounted"]
 
 
+def mount_point(document: Document) -> str:
+    """Empty if none is recorded."""
+    return (document.volume or "").partition(" ")[2]
+
+
 class Volumes:
     """Looks at each folder once, so it serves for one run."""
 

@@ -100,6 +100,12 @@ def test_a_share_that_is_not_mounted_keeps_its_documents(index, folder, share, m
     assert texts(index).items() >= before.items()
 
 
+def test_files_that_a_mount_hides_are_kept_under_their_own_folders_name(index, folder, mounts):
+    empty(folder / "birds")
+    mounts[folder / "birds"] = 901
+    assert names(add_documents(index, folder)) == {"unchanged": ["otter.txt"], "failed": ["birds"]}
+
+
 def test_files_that_were_deleted_from_a_share_go(index, folder, share):
     empty(share)
     assert names(add_documents(index, folder))["removed"] == ["owl.md", "tit.md"]
