@@ -1,7 +1,8 @@
-"""Reads the text in a picture, with the models that come inside the RapidOCR package."""
+"""Reads the text in a picture, with the models that come inside the RapidOCR package, or else with Tesseract."""
 
 import math
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from statistics import fmean, median
@@ -9,6 +10,8 @@ from typing import Any
 
 from PIL import Image
 
+from ingest import limits
+from ingest.formats import ink, tesseract
 from ingest.formats.layout.order import reading_order
 from ingest.formats.layout.page import Line, Page, Piece
 from qa.errors import ReadError
@@ -16,10 +19,20 @@ from qa.errors import ReadError
 LONGEST_SIDE = 2000
 """In pixels. RapidOCR scales anything larger down to this."""
 _LEGIBLE = 0.5
+_PLAUSIBLE = 0.75
+"""Even blurred text scores above this, and letters of an unknown script that are taken for Latin ones mostly below."""
+_SURE = 0.985
 _UPRIGHT = 0.85
 """Text the right way up gets a higher mean score than this."""
 _LARGER = 1.4
 """Boxes around lines of one size differ by less than this."""
+_LETTERS_PER_INK = 3
+"""About how many Latin letters fill a stretch of ink as long as its line is high."""
+_A_SIGNATURE = 25
+"""Letters' worth of ink. This much may go unread on a page of legible text."""
+_WIDE = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff01-\uff60]")
+_HALF_KNOWN = re.compile("[ơư\u1ea0-\u1ef9]|\\bđ[ồi]|(?:[α-ωµ]{3}.*){2}")
+"""Vietnamese and Greek. The model knows only some of their letters, and confidently leaves out the rest."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +41,28 @@ class _Found:
     score: float
     corners: list[complex]
     """Clockwise from the top left."""
+    picture: Image.Image
+    """The line alone, level, and without what is struck out."""
+    letters: float
+    """How many its ink suggests."""
+    by_tesseract: bool = False
+
+    @property
+    def share(self) -> float:
+        """How much of its ink the text accounts for. The model passes over letters that it does not know."""
+        return (len(self.text.replace(" ", "")) + 2 * len(_WIDE.findall(self.text)) + 1) / (self.letters + 1)
+
+    @property
+    def is_unread(self) -> bool:
+        if self.by_tesseract:
+            return self.score < _LEGIBLE
+        return self.letters > 1 and (
+            self.score < _PLAUSIBLE or self.share < 0.45 or bool(_HALF_KNOWN.search(self.text))
+        )
+
+    @property
+    def is_sure(self) -> bool:
+        return not self.is_unread and (self.by_tesseract or (self.score > _SURE and self.share > 0.8))
 
     @property
     def along(self) -> complex:
@@ -48,13 +83,46 @@ def recognise(image: Image.Image) -> Page:
     attempts = [(_find(image), image.height)]
     found = attempts[0][0]
     for angle in (270, 90) if _is_sideways(found) else (180,):
-        if not _is_sideways(found) and (not found or fmean(item.score for item in found) > _UPRIGHT):
+        if _is_upright(found):
             break
         turned = image.rotate(angle, expand=True)
         found = _find(turned)
         attempts.append((found, turned.height))
     found, height = max(attempts, key=lambda attempt: _merit(attempt[0]))
-    return Page(reading_order(_lines([item for item in found if item.score >= _LEGIBLE])), height, scanned=True)
+    kept = _trusted(found)
+    unread = sum(item.letters for item in found) - sum(item.letters for item in kept) if _is_foreign(found) else 0
+    return Page(reading_order(_lines(kept)), height, scanned=True, unread=round(unread))
+
+
+def _unread_share(found: list[_Found]) -> float:
+    return sum(item.letters for item in found if item.is_unread) / (sum(item.letters for item in found) or 1)
+
+
+def _is_foreign(found: list[_Found]) -> bool:
+    """Whether there is more unread text than a signature or a smudge makes."""
+    unread = sum(item.letters for item in found if item.is_unread)
+    return unread > _A_SIGNATURE or (unread > 5 and _unread_share(found) > 0.3)
+
+
+def _trusted(found: list[_Found]) -> list[_Found]:
+    """Beside an unknown script, what looks like Latin may be more of it, and figures have lost their words."""
+    if not _is_foreign(found):
+        return [item for item in found if not item.is_unread and (item.score >= _LEGIBLE or not item.text)]
+    sure = [item for item in found if item.is_sure]
+    has_words = sum(item.letters for item in sure if re.search(r"[^\W\d]{2}", item.text)) > _A_SIGNATURE
+    return sure if has_words or _unread_share(found) < 0.5 else []
+
+
+def _is_upright(found: list[_Found]) -> bool:
+    scores = [
+        1.0 if item.by_tesseract and item.is_sure else item.score * (item.share > 0.45)
+        for item in found
+        if item.letters > 1
+    ]
+    is_read = (
+        not scores or fmean(scores) > _UPRIGHT or sum(item.letters for item in found if item.is_sure) > 4 * _A_SIGNATURE
+    )
+    return is_read and not _is_sideways(found)
 
 
 def _is_sideways(found: list[_Found]) -> bool:
@@ -62,7 +130,7 @@ def _is_sideways(found: list[_Found]) -> bool:
 
 
 def _merit(found: list[_Found]) -> tuple[bool, float]:
-    return not _is_sideways(found), sum(len(item.text) * item.score**4 for item in found)
+    return not _is_sideways(found), sum(len(item.text) * item.score**4 for item in found if not item.is_unread)
 
 
 def _lines(found: list[_Found]) -> list[Line]:
@@ -83,13 +151,47 @@ def _lines(found: list[_Found]) -> list[Line]:
 
 
 def _find(image: Image.Image) -> list[_Found]:
-    result = _engine()(image)
-    if not getattr(result, "txts", None):
+    boxes, crops = _detect(image)
+    if not crops:
         return []
-    return [
-        _Found(text.strip(), float(score), [complex(x, y) for x, y in box])
-        for text, score, box in zip(result.txts, result.scores, result.boxes, strict=True)
-    ]
+    pictures = [ink.without_strikes(crop) for crop in crops]
+    result = _engine().recognize_txt(pictures)
+    found = []
+    for text, score, box, picture in zip(result.txts, result.scores, boxes, pictures, strict=True):
+        letters = _LETTERS_PER_INK * ink.length(picture)
+        corners = [complex(x, y) for x, y in box]
+        found.append(_Found(text.strip(), float(score), corners, Image.fromarray(picture).convert("L"), letters))
+    limits.on_page.get()()
+    return _read_again(found) if _is_foreign(found) and not _is_sideways(found) else found
+
+
+def _detect(image: Image.Image) -> tuple[Any, list[ink.Picture]]:
+    """Each line's corners and picture. Called as a whole, RapidOCR would not tell of the lines that it cannot read."""
+    engine = _engine()
+    from rapidocr.main import RapidOCRError, map_boxes_to_original
+
+    scaled, changes = engine.preprocess_img(engine.load_img(image))
+    try:
+        crops, detected = engine.detect_and_crop(scaled, changes)
+    except RapidOCRError:
+        return [], []
+    return map_boxes_to_original(detected.boxes, changes, image.height, image.width), crops
+
+
+def _read_again(found: list[_Found]) -> list[_Found]:
+    """Gives Tesseract the lines that are in doubt, if it has their language."""
+    unread = sorted((item for item in found if item.is_unread), key=lambda item: item.letters, reverse=True)
+    languages = tesseract.languages_of([item.picture for item in unread[:3]])
+    if not languages:
+        return found
+    doubtful = [index for index, item in enumerate(found) if not item.is_sure or item.share < 1]
+    again = list(found)
+    for index, (text, score) in zip(
+        doubtful, tesseract.read([found[at].picture for at in doubtful], languages), strict=True
+    ):
+        if not (found[index].is_sure and text.isascii()):
+            again[index] = replace(found[index], text=text, score=score, by_tesseract=True)
+    return again
 
 
 @cache

@@ -9,7 +9,8 @@ import pypdfium2
 from PIL import Image, ImageChops, ImageDraw
 
 from ingest.formats.pdf import opened
-from ingest.formats.pdf_lines import Box, characters
+from ingest.formats.pdf_glyphs import Box, Glyphs
+from ingest.formats.pdf_lines import current_characters
 from qa.errors import ReadError
 
 _LONGEST_SIDE = 1400
@@ -28,7 +29,7 @@ def render(path: Path, page: int, quote: str) -> bytes:
             position = bitmap.get_posconv(sheet)
             corners = [
                 (position.to_bitmap(left, top), position.to_bitmap(right, bottom))
-                for left, bottom, right, top in _boxes(sheet.get_textpage(), quote)
+                for left, bottom, right, top in _boxes(sheet, quote)
             ]
             bitmap.close()
     except (OSError, pypdfium2.PdfiumError) as error:
@@ -41,8 +42,10 @@ def render(path: Path, page: int, quote: str) -> bytes:
     return output.getvalue()
 
 
-def _boxes(text_page: pypdfium2.PdfTextPage, quote: str) -> Iterator[Box]:
-    letters = [(letter, index) for index, character in enumerate(characters(text_page)) for letter in _key(character)]
+def _boxes(page: pypdfium2.PdfPage, quote: str) -> Iterator[Box]:
+    text_page = page.get_textpage()
+    characters = current_characters(page, Glyphs(text_page))
+    letters = [(letter, index) for character, index in characters for letter in _key(character)]
     text = "".join(letter for letter, _ in letters)
     # The rows of a table, or its header and a row, need not follow one another on the page.
     for part in [quote] if _key(quote) in text else quote.split("\n"):

@@ -1,12 +1,10 @@
 """PDF: the text layer where a page has one, OCR where it has none, and what is filled into forms."""
 
-import ctypes
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import pypdfium2
@@ -50,7 +48,7 @@ def read(path: Path) -> Content:
             raise ReadError(f"it has more than the limit of {limits.PAGES:,} pages; split it")
         for page in document:
             with closing(page):
-                pages.append(replace(_page(page), notes=tuple(_notes(page))))
+                pages.append(_page(page))
             limits.on_page.get()()
     return compose(pages)
 
@@ -63,7 +61,11 @@ def _page(page: pypdfium2.PdfPage) -> Page:
         return layer
     scale = min(ocr.LONGEST_SIDE / max(page.get_size()), 4)
     scan = ocr.recognise(page.render(scale=scale).to_pil())
-    return scan if garbled or sum(len(line.text) for line in scan.lines) > 1.2 * len(text) else layer
+    length = sum(len(line.text) for line in scan.lines)
+    if garbled or length > 1.2 * len(text):
+        return replace(scan, notes=layer.notes)
+    # What the OCR cannot read may be no more than the text layer, set over a picture.
+    return replace(layer, unread=scan.unread if length + scan.unread > 2 * len(text) else 0)
 
 
 def _is_picture(page: pypdfium2.PdfPage, has_text: bool) -> bool:
@@ -79,29 +81,3 @@ def _is_picture(page: pypdfium2.PdfPage, has_text: bool) -> bool:
     if has_text:
         return bool(covered > 0.4 * page.get_width() * page.get_height())
     return covered > 0 or shapes > _OUTLINED_LETTERS
-
-
-def _notes(page: pypdfium2.PdfPage) -> Iterator[str]:
-    """Filled form fields, each after its name, and text typed onto the page."""
-    form, seen = page.formenv, set()
-    for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
-        annotation = pdfium.FPDFPage_GetAnnot(page, index)
-        subtype, note = pdfium.FPDFAnnot_GetSubtype(annotation), ""
-        if subtype in (pdfium.FPDF_ANNOT_FREETEXT, pdfium.FPDF_ANNOT_TEXT):
-            note = _string(partial(pdfium.FPDFAnnot_GetStringValue, annotation, b"Contents"))
-        elif subtype == pdfium.FPDF_ANNOT_WIDGET and form:
-            value = _string(partial(pdfium.FPDFAnnot_GetFormFieldValue, form, annotation))
-            label = _string(partial(pdfium.FPDFAnnot_GetFormFieldAlternateName, form, annotation))
-            name = label or _string(partial(pdfium.FPDFAnnot_GetFormFieldName, form, annotation))
-            note = f"{name.rstrip(':')}: {value}" if value not in ("", "Off") else ""
-        pdfium.FPDFPage_CloseAnnot(annotation)
-        if note not in seen:  # Each button of a radio group repeats the group's value.
-            seen.add(note)
-            yield note
-
-
-def _string(getter: Callable[[object, int], int]) -> str:
-    length = getter(None, 0)
-    buffer = ctypes.create_string_buffer(length)
-    getter(ctypes.cast(buffer, ctypes.POINTER(pdfium.FPDF_WCHAR)), length)
-    return buffer.raw.decode("utf-16-le", "replace").rstrip("\0").strip()

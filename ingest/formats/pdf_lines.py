@@ -1,120 +1,195 @@
-"""The text layer of a PDF page, as placed lines."""
+"""The text layer of a PDF page, as placed lines that say what the page shows."""
 
-import ctypes
-import math
 import re
 import unicodedata
+from bisect import bisect
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import pypdfium2
-import pypdfium2.raw as pdfium
 
-from ingest.formats.layout.page import Line, Page, Piece
-
-Box = tuple[float, float, float, float]
+from ingest.formats.layout.page import RIGHT_TO_LEFT, Line, Page, Piece
+from ingest.formats.pdf_annotations import Annotations, Insertion, annotations
+from ingest.formats.pdf_drawings import Drawings, drawings
+from ingest.formats.pdf_glyphs import Box, Glyphs, holds, turned
+from ingest.formats.pdf_spans import Span, mark_shifted, spans_of, with_strikes
+from ingest.formats.runs import Run, check_box, joined
 
 # PDFium marks a hyphen at the end of a line with U+0002, and leaves out the line break after it.
 _LINE = re.compile(r"[^\r\n][^\r\n\x02]*\x02?")
 _WORD = re.compile(r"[^\s\0]+")
 _LIGATURE = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")
-_ALEF_LAM = re.compile("[اأإآ]ل")
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufefc]")
 _SYMBOL_BULLET = re.compile("^[\x01-\x08\uf000-\uf8ff](?= |$)")
 _CONTROL = re.compile("[\0-\x1f\ufffe]")
-_BOLD = re.compile(rb"bold|black|heavy|demi|-medi\b|bx\d", re.IGNORECASE)
-_MONOSPACE = re.compile(rb"mono(?!type)|courier|consol|menlo|nimbusmon|tt\d\d?$", re.IGNORECASE)
+_BOLD = re.compile(r"bold|black|heavy|demi|-medi\b|bx\d", re.IGNORECASE)
+_MONOSPACE = re.compile(r"mono(?!type)|courier|consol|menlo|nimbusmon|tt\d\d?$", re.IGNORECASE)
+_TICKS = frozenset("xX×✓✔✕✖✗✘🗸🗶🗴■●")
+_BOXES = frozenset("☐☑☒□❏❐❑❒○◯")
 _CELL_GAP = 0.95
 """In font sizes. Justified text seldom has spaces this wide."""
 _SIDE_MARGIN = 0.08
 
 
-def characters(text_page: pypdfium2.PdfTextPage) -> str:
-    """The page's text, in which each character stands at PDFium's index for it."""
-    handle = text_page.raw
-    text = [chr(min(pdfium.FPDFText_GetUnicode(handle, index), 0x10FFFF)) for index in range(text_page.count_chars())]
-    # PDFium reverses right-to-left text letter by letter, also the two letters of one lam-alef glyph.
-    for match in _ALEF_LAM.finditer("".join(text)):
-        index = match.start()
-        if text_page.get_charbox(index) == text_page.get_charbox(index + 1):
-            text[index : index + 2] = match.group()[::-1]
-    return "".join(text)
+@dataclass
+class _Draft:
+    """A line before its spans are joined. `turn` is by how many quarter turns it is rotated."""
+
+    spans: list[Span]
+    turn: int
+    top: float
+    bottom: float
+    size: float
+    bold: bool
+    monospace: bool
+    has_both_directions: bool
 
 
 def text_layer(page: pypdfium2.PdfPage) -> Page:
     """The lines in the order drawn, which is nearly always the order read. Stamps along the margin are left out."""
-    text_page = page.get_textpage()
-    text = characters(text_page)
-    placed: list[tuple[int, Line]] = []
-    for stretch in _LINE.finditer(text):
-        if words := list(_WORD.finditer(text, *stretch.span())):
-            turn, line = _line(text_page, words)
-            if placed and placed[-1][0] == turn and _continues(placed[-1][1], line):
-                line = _extended(placed.pop()[1], line)
-            placed.append((turn, line))
+    glyphs, added, drawn = Glyphs(page.get_textpage()), annotations(page), drawings(page)
+    drafts = _drafts(glyphs, added, drawn)
     turns: Counter[int] = Counter()
-    for turn, line in placed:
-        turns[turn] += len(line.text)
+    for draft in drafts:
+        turns[draft.turn] += len(draft.spans)
     upright = max(turns, key=turns.__getitem__, default=0)
+    notes = [*added.notes, *_insert_all([draft for draft in drafts if draft.turn == upright], added, drawn)]
     bounds = page.get_bbox()
     lines = []
-    for turn, line in placed:
-        _, top, _, bottom = _turned(bounds, turn)
+    for draft in drafts:
+        _, top, _, bottom = turned(bounds, draft.turn)
         margin = (bottom - top) * _SIDE_MARGIN
-        if turn == upright or top + margin < (line.top + line.bottom) / 2 < bottom - margin:
-            lines.append(replace(line, top=line.top - top, bottom=line.bottom - top))
-    _, top, _, bottom = _turned(bounds, upright)
-    return Page(lines, bottom - top)
+        if draft.spans and (draft.turn == upright or top + margin < (draft.top + draft.bottom) / 2 < bottom - margin):
+            pieces = tuple(_pieces(draft))
+            lines.append(Line(pieces, draft.top - top, draft.bottom - top, draft.size, draft.bold, draft.monospace))
+    _, top, _, bottom = turned(bounds, upright)
+    # Each button of a radio group repeats the group's value.
+    return Page(lines, bottom - top, notes=tuple(dict.fromkeys(filter(None, notes))))
 
 
-def _continues(line: Line, rest: Line) -> bool:
+def current_characters(page: pypdfium2.PdfPage, glyphs: Glyphs) -> Iterator[tuple[str, int]]:
+    """The characters that are not struck out, each with PDFium's index for it."""
+    for draft in _drafts(glyphs, annotations(page), drawings(page)):
+        for span in draft.spans:
+            if span.index is not None and not span.struck:
+                yield from ((character, index) for index, character in enumerate(span.text, span.index))
+
+
+def _drafts(glyphs: Glyphs, added: Annotations, drawn: Drawings) -> list[_Draft]:
+    drafts: list[_Draft] = []
+    for stretch in _LINE.finditer(glyphs.text):
+        if words := list(_WORD.finditer(glyphs.text, *stretch.span())):
+            draft = _draft(glyphs, words)
+            drafts.append(_extended(drafts.pop(), draft) if drafts and _continues(drafts[-1], draft) else draft)
+    for turn in {draft.turn for draft in drafts}:
+        level = (box for rule in drawn.rules if (box := turned(rule, turn))[2] - box[0] > box[3] - box[1])
+        rules, areas = sorted(level, key=_middle), [turned(area, turn) for area in added.struck]
+        for draft in (draft for draft in drafts if draft.turn == turn):
+            if not draft.has_both_directions:
+                mark_shifted(glyphs, draft.spans, turn)
+            # Where a line through the text may lie, clear of a table's borders and of underlines.
+            low, high = (draft.top + share * (draft.bottom - draft.top) for share in (0.15, 0.75))
+            through = rules[bisect(rules, low, key=_middle) : bisect(rules, high, key=_middle)]
+            marked = [area for area in areas if area[1] < draft.bottom and draft.top < area[3]]
+            if through or marked:
+                draft.spans = with_strikes(glyphs, draft.spans, turn, through, marked)
+    return drafts
+
+
+def _middle(box: Box) -> float:
+    return (box[1] + box[3]) / 2
+
+
+def _draft(glyphs: Glyphs, words: list[re.Match[str]]) -> _Draft:
+    longest = max(words, key=lambda word: len(word.group()))
+    sample = (longest.start() + longest.end() - 1) // 2
+    turn, size = glyphs.setting(sample)
+    _, top, _, bottom = glyphs.box(sample, turn)
+    fonts = {glyphs.font(index) for index in (words[0].start(), sample, words[-1].start())}
+    bold, monospace = (all(map(face.search, fonts)) for face in (_BOLD, _MONOSPACE))
+    spans = [span for word in words for span in spans_of(glyphs, word, turn)]
+    mixed = bool(RIGHT_TO_LEFT.search(glyphs.text, words[0].start(), words[-1].end()))
+    return _Draft(spans, turn, top, bottom, size, bold, monospace, mixed)
+
+
+def _continues(line: _Draft, rest: _Draft) -> bool:
     """PDFium also starts a line at a superscript or a subscript, and after one."""
     overlap = min(line.bottom, rest.bottom) - max(line.top, rest.top)
-    gap = rest.pieces[0].left - line.pieces[-1].right
+    gap = rest.spans[0].box[0] - line.spans[-1].box[2]
     size = max(line.size, rest.size)
-    return overlap > 0.4 * min(line.size, rest.size) and -size / 2 < gap < size * _CELL_GAP
+    return line.turn == rest.turn and overlap > 0.4 * min(line.size, rest.size) and -size / 2 < gap < size * _CELL_GAP
 
 
-def _extended(line: Line, rest: Line) -> Line:
-    last, first = line.pieces[-1], rest.pieces[0]
-    # A raised mark after a figure stays apart from it, or it would read as one more digit.
-    apart = first.left - last.right > line.size / 6 or (last.text[-1].isalnum() and first.text[0].isalnum())
-    joint = Piece(last.text + " " * apart + first.text, last.left, first.right)
-    main = max(line, rest, key=lambda part: part.size * min(len(part.text), 10))
-    return replace(main, pieces=(*line.pieces[:-1], joint, *rest.pieces[1:]))
+def _extended(line: _Draft, rest: _Draft) -> _Draft:
+    rest.spans[0].spaced = rest.spans[0].box[0] - line.spans[-1].box[2] > line.size / 6
+    rest.spans[0].follows_break = True
+    main = max(line, rest, key=lambda part: part.size * min(sum(len(span.text) for span in part.spans[:10]), 10))
+    main.spans = line.spans + rest.spans
+    return main
 
 
-def _line(text_page: pypdfium2.PdfTextPage, words: list[re.Match[str]]) -> tuple[int, Line]:
-    """A line, and by how many quarter turns it is rotated."""
-    handle = text_page.raw
-    longest = max(words, key=lambda word: len(word.group()))
-    sample = (longest.start() + longest.end()) // 2
-    matrix = pdfium.FS_MATRIX()
-    pdfium.FPDFText_GetMatrix(handle, sample, matrix)
-    turn = round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 4
-    _, top, _, bottom = _turned(text_page.get_charbox(sample, loose=True), turn)
-    size = abs(pdfium.FPDFText_GetFontSize(handle, sample)) * math.hypot(matrix.c, matrix.d)
-    size = max(round(size if size > 2 else bottom - top, 1), 1.0)
-    fonts = [_font(text_page, index) for index in (words[0].start(), sample, words[-1].start())]
-    bold = all(_BOLD.search(font) for font in fonts)
-    monospace = all(_MONOSPACE.search(font) for font in fonts)
-    return turn, Line(tuple(_pieces(text_page, words, turn, size)), top, bottom, size, bold, monospace)
+def _insert_all(drafts: Sequence[_Draft], added: Annotations, drawn: Drawings) -> Iterator[str]:
+    """Puts check boxes and inserted words into the lines beside them. Yields the notes of those that have none."""
+    for insertion in added.insertions:
+        if insertion.text in _BOXES:  # A form's field lies over the box that is printed for it.
+            _take(drafts, insertion.box, _BOXES)
+        if not _insert(drafts, insertion):
+            yield insertion.note
+    for square, is_marked in drawn.check_boxes(added.marks):
+        if not any(holds(insertion.box, square) for insertion in added.insertions):
+            is_ticked = _take(drafts, square, _TICKS) or is_marked
+            if not any(holds(turned(square, draft.turn), span.box) for draft in drafts for span in draft.spans):
+                _insert(drafts, Insertion(square, check_box(is_ticked)))
 
 
-def _pieces(text_page: pypdfium2.PdfTextPage, words: list[re.Match[str]], turn: int, size: float) -> Iterator[Piece]:
-    # Words of mixed direction are not in the order of their positions, so their gaps mean nothing.
-    whole = _RIGHT_TO_LEFT.search(words[0].string, words[0].start(), words[-1].end())
-    groups: list[tuple[list[str], list[float]]] = []
-    for word in words:
-        first = _turned(text_page.get_charbox(word.start(), loose=True), turn)
-        last = _turned(text_page.get_charbox(word.end() - 1, loose=True), turn)
-        if not groups or not (whole or first[0] - groups[-1][1][-1] < size * _CELL_GAP or groups[-1][0] == ["$"]):
-            groups.append(([], []))
-        groups[-1][0].append(word.group())
-        groups[-1][1].extend((first[0], last[2]))
-    for texts, edges in groups:
-        yield Piece(_cleaned(" ".join(texts)), min(edges), max(edges))
+def _take(drafts: Sequence[_Draft], box: Box, texts: frozenset[str]) -> bool:
+    """Removes any of these characters from within a box, and says whether there was one."""
+    count = sum(len(draft.spans) for draft in drafts)
+    for draft in drafts:
+        draft.spans = [
+            span for span in draft.spans if not (span.text in texts and holds(turned(box, draft.turn), span.box))
+        ]
+    return sum(len(draft.spans) for draft in drafts) < count
+
+
+def _insert(drafts: Sequence[_Draft], insertion: Insertion) -> bool:
+    box = turned(insertion.box, drafts[0].turn) if drafts else insertion.box
+    beside = [draft for draft in drafts if draft.spans and draft.top - 2 < _middle(box) < draft.bottom + 2]
+    if not beside:
+        return False
+    line = min(beside, key=lambda draft: min(max(span.box[0] - box[2], box[0] - span.box[2]) for span in draft.spans))
+    before = [(span.box[0] + span.box[2] < box[0] + box[2]) != line.has_both_directions for span in line.spans]
+    line.spans.insert(at := sum(before), Span(insertion.text, None, box))
+    for span in line.spans[at + 1 : at + 2]:
+        span.spaced = span.spaced or span.text[0].isalnum()
+    return True
+
+
+def _pieces(draft: _Draft) -> Iterator[Piece]:
+    """A piece that is struck out stays, without text, so that its table keeps its shape."""
+    groups: list[list[Span]] = []
+    for span in draft.spans:
+        # Words of mixed direction are not in the order of their positions, so their gaps mean nothing.
+        is_near = groups and (draft.has_both_directions or span.box[0] - groups[-1][-1].box[2] < draft.size * _CELL_GAP)
+        if groups and (is_near or not span.spaced or [each.text for each in groups[-1]] == ["$"]):
+            groups[-1].append(span)
+        else:
+            groups.append([span])
+    for spans in groups:
+        text = " ".join(joined(_runs(spans)).split())
+        yield Piece(text and _cleaned(text), min(span.box[0] for span in spans), max(span.box[2] for span in spans))
+
+
+def _runs(spans: Sequence[Span]) -> Iterator[Run]:
+    if not any(span.position or span.struck or span.follows_break for span in spans):
+        yield Run("".join([f" {span.text}" if span.spaced else span.text for span in spans]))
+        return
+    for before, span in zip([spans[0], *spans], spans, strict=False):
+        # Digits that PDFium has on two lines, such as a fraction's, are not one number.
+        collide = span.follows_break and span.position == before.position and (before.text[-1] + span.text[0]).isalnum()
+        if span.spaced or collide:
+            yield Run(" ", span.position if span.position == before.position else "")
+        yield Run(span.text, span.position, span.struck)
 
 
 def _cleaned(text: str) -> str:
@@ -123,17 +198,3 @@ def _cleaned(text: str) -> str:
     )
     text = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match.group()), text)
     return _CONTROL.sub("\ufffd", text).strip() or "\ufffd"
-
-
-def _font(text_page: pypdfium2.PdfTextPage, index: int) -> bytes:
-    name = ctypes.create_string_buffer(256)
-    pdfium.FPDFText_GetFontInfo(text_page.raw, index, name, len(name), None)
-    return name.value
-
-
-def _turned(box: Box, turn: int) -> Box:
-    """PDF's (left, bottom, right, top) as (left, top, right, bottom) for someone reading text turned that way."""
-    left, bottom, right, top = box
-    if turn % 2:
-        return (bottom, left, top, right) if turn == 1 else (-top, -right, -bottom, -left)
-    return (-right, bottom, -left, top) if turn else (left, -top, right, -bottom)

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from ingest.content import Content
+from ingest.formats.layout.continuation import OpenTable, continuation, last_table
 from ingest.formats.layout.furniture import without_furniture
 from ingest.formats.layout.grids import Grid, split_grids
 from ingest.formats.layout.page import Line, Page, usual_size
 from ingest.formats.layout.paragraphs import LIST_ITEM, flow, paragraphs, vocabulary
 from ingest.formats.writer import Writer
+from qa.errors import ReadError
 
+_UNREAD = "illegible, or in a script that the OCR reads only where Tesseract and its language are installed"
 _LONGEST_HEADING = 150
 _LARGER = 1.13
 _TABLE_TITLE = re.compile(r"(?:Table|Tabelle|Tableau|Tabla|表) ?\d", re.IGNORECASE)
@@ -58,18 +61,30 @@ def compose(pages: Sequence[Page], *, numbered: bool = True) -> Content:
     """`numbered` is false for a lone picture, which has no page to cite."""
     typeset = _Type.of([line for page in pages if not page.scanned for line in page.lines])
     words = vocabulary([line for page in pages for line in page.lines])
-    writer = Writer()
+    writer, table = Writer(), OpenTable([], "", False)
     for number, page in enumerate(without_furniture(pages, typeset.body_size), 1):
         writer.page = number if numbered else None
-        _write_page(writer, page, _Type.of(page.lines) if page.scanned else typeset, words)
-    return writer.content()
+        table = _write_page(writer, page, _Type.of(page.lines) if page.scanned else typeset, words, table)
+    content = writer.content()
+    unread = [number for number, page in enumerate(pages, 1) if page.unread]
+    if unread and not content.blocks:
+        raise ReadError(f"its text is {_UNREAD}")
+    places = (f" on page {number}" * numbered for number in unread)
+    return replace(content, problems=tuple(f"text{place} is not read: it is {_UNREAD}" for place in places))
 
 
-def _write_page(writer: Writer, page: Page, style: _Type, words: set[str]) -> None:
-    text = ""
-    for part in _parts(page):
+def _write_page(writer: Writer, page: Page, style: _Type, words: set[str], table: OpenTable) -> OpenTable:
+    """Takes the table that the page before ends with, and returns the one that this page does."""
+    if carried := continuation(table, page.lines, style.body_size):
+        start, rest = carried
+        parts = [*paragraphs(page.lines[:start]), rest, *_parts(page.lines[start + len(rest.lines) :])]
+    else:
+        parts = _parts(page.lines)
+    text = caption = ""
+    for part in parts:
         if isinstance(part, Grid):
-            writer.table(part.rows, caption=text if _TABLE_TITLE.match(text) and len(text) < 200 else "")
+            caption = table.caption if part.headed else text if _TABLE_TITLE.match(text) and len(text) < 200 else ""
+            writer.table(part.rows, caption=caption, headed=part.headed)
             continue
         if page.scanned and _opens_with_heading(part):
             writer.heading(part[0].text, style.lowest_level)
@@ -82,12 +97,14 @@ def _write_page(writer: Writer, page: Page, style: _Type, words: set[str]) -> No
         else:
             writer.paragraph(text)
     writer.paragraph("\n".join(page.notes))
+    lines, is_cut = last_table(page, [part for part in parts if isinstance(part, Grid)])
+    return OpenTable(table.lines if carried and lines is carried[1].lines else lines, caption, is_cut)
 
 
-def _parts(page: Page) -> list[Grid | list[Line]]:
+def _parts(lines: Sequence[Line]) -> list[Grid | list[Line]]:
     """The paragraphs and tables in order. A table drawn after the text below it is moved up to where it stands."""
     parts: list[Grid | list[Line]] = []
-    for part in split_grids(page.lines):
+    for part in split_grids(lines):
         if not isinstance(part, Grid):
             parts += paragraphs(part)
             continue

@@ -1,4 +1,4 @@
-"""Drops running headers, footers and page numbers."""
+"""Drops running headers, footers and page numbers, but no fact that stands among them."""
 
 import re
 from collections import defaultdict
@@ -10,22 +10,50 @@ from ingest.formats.layout.page import Line, Page
 _MARGIN = 0.15
 _NUMBER_MARGIN = 0.2
 _MOST_LINES = 3
-_NUMBER = re.compile(r"(?<!\d)\d{1,6}(?!\d)")
-_PAGE_NUMBER = re.compile(r"[-– ]*(?:[Pp]age )?(?:\d{1,3}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?[-– ]*")
+_FINE_PRINT = 7
+"""Points. A printer's codes are set smaller than this."""
+_NUMBER = re.compile(r"(?<![\d.,])\d{1,6}(?![.,]?\d)")
+_PAGE_WORD = r"(?i:\b(?:page|p[áa]g(?:ina)?\.?|pg?\.|seite|blatt|side|sida|sivu|strona|sayfa|стр\.?|страница)|第)"
+_OF = r"(?P<of> ?(?:of|von|sur|de|di|van|av|af|z|из|/) ?\d{1,5}(?![\d/]))"
+_NAMED_PAGE = re.compile(rf"{_PAGE_WORD}:? ?\d{{1,6}}{_OF}?(?: ?[页頁])?")
+_PAGE_NUMBER = re.compile(
+    rf"[-–— \[]*(?:{_NAMED_PAGE.pattern}|\d{{1,3}}(?: ?(?:of|/) ?\d{{1,3}})?|[ivx]{{1,5}})[-–— \]]*"
+)
+_SEPARATORS = " |·•–—-,/"
+_SET_APART = re.compile(r"(?:\t|[|·•–—,] ?| - )$")
+_LABEL = re.compile(r"(?i:[:#№]|\b(?:no|nr|number)\.?)\s*$")
+_SHORTEST_TITLE = 40
+_FACT = re.compile(r"\w: ?\S|\w@\w|\d|^(?!.*(?i:©|copyright)).*(?:\w+ ){4}\w+\.$")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_AMOUNT = re.compile(r"[$€£¥₹] ?\d|\d ?[$€£¥₹%]|\d[.,]\d\d$")
 
 
 def without_furniture(pages: Sequence[Page], body_size: float) -> list[Page]:
-    """Drops lines set apart in the top or bottom margin that recur from page to page, or carry the page's number."""
+    """Drops lines set apart in the top or bottom margin that recur from page to page, or carry the page's number.
+
+    One that states something, such as an account number, is kept where it first stands. An amount always is.
+    """
     edges = [[line for line in _edge_lines(page) if page.scanned or line.size < body_size * 1.25] for page in pages]
-    seen: defaultdict[tuple[str, int], set[int]] = defaultdict(set)
+    # On which pages each text stands, and each number that is so far ahead of its page.
+    seen: defaultdict[str | int, set[int]] = defaultdict(set)
     for number, lines in enumerate(edges):
         for line in lines:
-            for key in _keys(line, number):
+            for key in (line.text, *(count - number for count, _ in _counts(line))):
                 seen[key].add(number)
     often = 2 if len(pages) < 5 else 3
+    stated: set[str] = set()
     cleaned = []
     for number, (page, lines) in enumerate(zip(pages, edges, strict=True)):
-        dropped = {line for line in lines if _numbered(line) or any(len(seen[k]) >= often for k in _keys(line, number))}
+        dropped = set()
+        for line in lines:
+            rests = (rest for count, rest in _counts(line) if len(seen[count - number]) >= 2)
+            rest = next(rests, _beside_page_number(line, page))
+            if rest is None and len(seen[line.text]) >= often:
+                rest = line.text
+            if rest is not None and not _AMOUNT.search(rest):
+                if rest in stated or not _FACT.search(_YEAR.sub("", rest)):
+                    dropped.add(line)
+                stated.add(rest)
         cleaned.append(replace(page, lines=[line for line in page.lines if line not in dropped]))
     return cleaned
 
@@ -52,16 +80,40 @@ def _edge_lines(page: Page) -> list[Line]:
     return found
 
 
-def _keys(line: Line, page_number: int) -> Iterator[tuple[str, int]]:
-    """What stays the same in a running line: all of it, or all but one number that counts the pages."""
-    text = line.text
-    yield text, 0
-    yield " ".join(piece.text for piece in line.pieces if not _PAGE_NUMBER.fullmatch(piece.text)), 0
-    for match in _NUMBER.finditer(text[:300]):
-        yield f"{text[: match.start()]}#{text[match.end() :]}", int(match.group()) - page_number
+def _counts(line: Line) -> Iterator[tuple[int, str]]:
+    """Each number that may count the pages, with the rest of the line. In "Invoice 1041" a word claims the number."""
+    text = "\t".join(piece.text for piece in line.pieces)[:300]
+    is_printers = line.size < _FINE_PRINT and len(line.pieces) > 4
+    for match in _NUMBER.finditer(text):
+        before, after = text[: match.start()], text[match.end() :]
+        opens = not before and (not after or after[0] in "\t ") and not _is_numbered_text(line)
+        closes = not after and _SET_APART.search(before) and not _LABEL.search(before)
+        stands_between = before.endswith("\t") and after.startswith("\t") and len(line.pieces) == 3
+        if is_printers:
+            yield int(match.group()), ""
+        elif (opens or closes or stands_between) and (len(match.group()) < 4 or len(text) > _SHORTEST_TITLE):
+            yield int(match.group()), " ".join(f"{before} {after}".split()).strip(_SEPARATORS)
 
 
-def _numbered(line: Line) -> bool:
-    if len(line.pieces) == 2 and line.pieces[1].left - line.pieces[0].right < 2 * line.size:
-        return False  # A numbered heading or footnote.
-    return len(line.pieces) <= 2 and any(_PAGE_NUMBER.fullmatch(piece.text) for piece in line.pieces)
+def _beside_page_number(line: Line, page: Page) -> str | None:
+    """The rest of a line that shows, with no other page to compare, that it carries the page's number."""
+    if _PAGE_NUMBER.fullmatch(line.text):
+        return ""
+    for piece in line.pieces:
+        named = _NAMED_PAGE.search(piece.text)
+        # Not the "see page 4" of a sentence or a footnote.
+        if named and (named.start() == 0 or _SET_APART.search(piece.text[: named.start()]) or named["of"]):
+            return " ".join(line.text.replace(named.group(), "").split()).strip(_SEPARATORS)
+    titles = [piece.text for piece in line.pieces if not _PAGE_NUMBER.fullmatch(piece.text)]
+    if len(line.pieces) != 2 or len(titles) != 1 or _is_numbered_text(line):
+        return None
+    is_roman = not any(map(str.isdigit, line.text.replace(titles[0], "")))
+    is_running_title = len(titles[0]) > _SHORTEST_TITLE and line.top < page.height / 2 and ":" not in titles[0]
+    return titles[0] if is_roman or is_running_title else None
+
+
+def _is_numbered_text(line: Line) -> bool:
+    """Such as a heading, a clause or a footnote, whose number stands close before it."""
+    if len(line.pieces) == 1:
+        return bool(re.match(r"\d+ [^\W\d]", line.text))
+    return line.pieces[1].left - line.pieces[0].right < 2 * line.size

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import median_low
 
+from ingest.formats.cells import Strong
 from ingest.formats.header import kind
 from ingest.formats.layout.order import reading_order
 from ingest.formats.layout.page import Line, Piece
@@ -13,12 +14,15 @@ from ingest.formats.layout.page import Line, Piece
 _LONGEST_BREAK = 4
 """Lines of one piece, such as labels and wrapped cells, that may stand between two rows."""
 _MARKER = re.compile(r"\W|\(?\w{1,3}[.)]|\[\d+\]")
+_VALUE = re.compile(r"[^\W_]|[☐☑☒]|^$")
 
 
 @dataclass(frozen=True)
 class Grid:
     rows: list[list[str]]
     lines: Sequence[Line]
+    headed: bool = False
+    """Whether the rows begin with the header of the table that they carry on."""
 
 
 def split_grids(lines: Sequence[Line]) -> Iterator[Grid | list[Line]]:
@@ -26,36 +30,36 @@ def split_grids(lines: Sequence[Line]) -> Iterator[Grid | list[Line]]:
     prose: list[Line] = []
     index = 0
     while index < len(lines):
-        end = _region_end(lines, index)
+        end = region_end(lines, index)
         region = lines[index:end]
-        columns = _columns(region)
+        columns = columns_of(region)
         if not columns:
             prose += region
         elif _is_prose(region, columns):
             prose += reading_order([replace(line, pieces=(piece,)) for line in region for piece in line.pieces])
         else:
-            while end < len(lines) and _is_last_wrap(lines[end - 1], lines[end], columns):
+            while end < len(lines) and is_last_wrap(lines[end - 1], lines[end], columns):
                 end += 1
             yield prose
-            yield Grid(_rows(lines[index:end], columns), lines[index:end])
+            yield Grid(rows_of(lines[index:end], columns), lines[index:end])
             prose = []
         index = end
     yield prose
 
 
-def _is_row(line: Line) -> bool:
+def is_row(line: Line) -> bool:
     return len(line.pieces) > 2 or (len(line.pieces) == 2 and not _MARKER.fullmatch(line.pieces[0].text))
 
 
-def _region_end(lines: Sequence[Line], start: int) -> int:
+def region_end(lines: Sequence[Line], start: int) -> int:
     end = start + 1
-    if _is_row(lines[start]):
+    if is_row(lines[start]):
         left, right = lines[start].left, lines[start].right
         for index in range(end, len(lines)):
             line, above = lines[index], lines[index - 1]
             if index - end > _LONGEST_BREAK or not -8 * line.size < line.top - above.bottom < 2 * line.size:
                 break
-            if _is_row(line):
+            if is_row(line):
                 end, left, right = index + 1, min(left, line.left), max(right, line.right)
             elif line.size > lines[start].size * 1.15 or (
                 line.left < left + 3 * line.size and line.right - line.left > 0.7 * (right - left)
@@ -64,16 +68,16 @@ def _region_end(lines: Sequence[Line], start: int) -> int:
     return end
 
 
-def _columns(region: Sequence[Line]) -> list[Piece]:
+def columns_of(region: Sequence[Line]) -> list[Piece]:
     """The extents of the columns, or none where the pieces do not line up."""
-    rows = [line for line in region if _is_row(line)]
+    rows = [line for line in region if is_row(line)]
     if len(rows) < 2:
         return []
     usual = median_low(len(line.pieces) for line in rows)
     most = max(len(line.pieces) for line in rows)
     # A heading over several columns would fuse them, so the fullest rows decide when the others disagree.
     columns = max((_extents([line for line in rows if len(line.pieces) >= n]) for n in (usual, most)), key=len)
-    filled = sum(any(map(str.isalnum, piece.text)) for line in rows for piece in line.pieces)
+    filled = sum(bool(_VALUE.search(piece.text)) for line in rows for piece in line.pieces)
     aligned = len(columns) >= usual and filled >= max(6, 0.4 * len(rows) * len(columns))
     return columns if aligned else []
 
@@ -95,11 +99,11 @@ def _is_prose(region: Sequence[Line], columns: list[Piece]) -> bool:
     )
 
 
-def _is_last_wrap(above: Line, line: Line, columns: list[Piece]) -> bool:
-    return abs(line.top - above.bottom) < line.size / 2 and line.left > columns[0].right and not _is_row(line)
+def is_last_wrap(above: Line, line: Line, columns: list[Piece]) -> bool:
+    return abs(line.top - above.bottom) < line.size / 2 and line.left > columns[0].right and not is_row(line)
 
 
-def _rows(region: Sequence[Line], columns: list[Piece]) -> list[list[str]]:
+def rows_of(region: Sequence[Line], columns: list[Piece]) -> list[list[str]]:
     borders = [(column.right + columns[index + 1].left) / 2 for index, column in enumerate(columns[:-1])]
     rows: list[list[str]] = []
     last, bottom = len(columns), 0.0
@@ -111,10 +115,12 @@ def _rows(region: Sequence[Line], columns: list[Piece]) -> list[list[str]]:
         text = line.pieces[0].text
         beside = places[0] > last and line.top < bottom - line.size / 3
         wrapped = places[0] == last and line.top < bottom + line.size / 2 and kind(text) != "figure"
-        if not beside and not (wrapped and (last > 0 or text[0].islower())):
+        if not beside and not (wrapped and (last > 0 or text[:1].islower())):
             rows.append([""] * len(columns))
             bottom = line.bottom
         for place, piece in zip(places, line.pieces, strict=True):
-            rows[-1][place] = f"{rows[-1][place]} {piece.text}".lstrip()
+            rows[-1][place] = f"{rows[-1][place]} {piece.text}".strip()
         last, bottom = places[-1], max(bottom, line.bottom)
+        if line.bold:
+            rows[-1] = [Strong(cell) for cell in rows[-1]]
     return rows

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from statistics import median
 
-from ingest.formats.layout.page import Line, Piece
+from ingest.formats.layout.page import RIGHT_TO_LEFT, Line, Piece
 
 _PROSE_WIDTH = 11
 """In letter heights. Columns narrower than this are a table's."""
@@ -72,7 +72,9 @@ def _joined(row: list[Line]) -> Line:
     pieces: list[Piece] = []
     for piece in sorted((piece for line in row for piece in line.pieces), key=lambda piece: piece.left):
         if pieces and piece.left - pieces[-1].right < row[0].size * 0.6:
-            pieces[-1] = Piece(f"{pieces[-1].text} {piece.text}", pieces[-1].left, piece.right)
+            texts = [pieces[-1].text, piece.text]
+            text = " ".join(reversed(texts) if any(map(RIGHT_TO_LEFT.match, texts)) else texts)
+            pieces[-1] = Piece(text.strip(), pieces[-1].left, piece.right)
         else:
             pieces.append(piece)
     return replace(row[0], pieces=tuple(pieces))

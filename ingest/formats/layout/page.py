@@ -1,13 +1,16 @@
 """Lines of text and where they stand. Positions grow rightwards and downwards, as the text is read."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufefc]")
+
 
 @dataclass(frozen=True, slots=True)
 class Piece:
-    """Words with no more than a space between them."""
+    """Words with no more than a space between them. Those that are struck out leave a piece with no text."""
 
     text: str
     left: float
@@ -27,7 +30,7 @@ class Line:
 
     @property
     def text(self) -> str:
-        return " ".join(piece.text for piece in self.pieces)
+        return " ".join(piece.text for piece in self.pieces if piece.text)
 
     @property
     def left(self) -> float:
@@ -46,6 +49,8 @@ class Page:
     scanned: bool = False
     notes: tuple[str, ...] = ()
     """What is filled in or typed onto the page."""
+    unread: int = 0
+    """About how many characters the OCR saw and could not read, if they are more than a signature or a smudge."""
 
 
 def usual_size(lines: Iterable[Line]) -> float:

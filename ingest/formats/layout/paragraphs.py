@@ -7,8 +7,8 @@ from statistics import median_low
 
 from ingest.formats.layout.page import Line
 
-LIST_ITEM = re.compile(r"[•◦▪▫■□●○‣⁃►▶➢✓·]|(?:[-–*]|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)])\s")
-_SENTENCE_END = re.compile(r"[.!?:。！？：؟][\"'”’)\]]*\d{0,2}$")
+LIST_ITEM = re.compile(r"[•◦▪▫■□●○‣⁃►▶➢✓·☐☑☒]|(?:[-–*]|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)])\s")
+_SENTENCE_END = re.compile(r"[.!?:。！？：؟][\"'”’)\]]*\^?\d{0,2}$")
 _UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _BROKEN = re.compile(r"([^\W\d_]+)[-‐\xad]$")
 _FIELD = re.compile(r"[A-ZÄÖÜÉ][\w -]{1,25}: ")
@@ -26,11 +26,12 @@ def paragraphs(lines: Sequence[Line]) -> Iterator[list[Line]]:
     # Few lines say little about their own spacing.
     pitch = sorted(steps)[len(steps) // 4] if len(steps) > 3 else 1.25
     current: list[Line] = []
-    for line in lines:
-        if current and _breaks(current[-1], line, pitch):
+    for above, line in zip([*lines[:1], *lines], lines, strict=False):
+        if current and _breaks(above, line, pitch):
             yield current
             current = []
-        current.append(line)
+        if line.text:
+            current.append(line)
     if current:
         yield current
 
@@ -63,7 +64,7 @@ def flow(lines: Sequence[Line], words: Set[str]) -> str:
 
 def _breaks(above: Line, line: Line, pitch: float) -> bool:
     ended = bool(_SENTENCE_END.search(above.text[-8:]))
-    runs_on = not ended and line.text[0].islower() and not LIST_ITEM.match(line.text)
+    runs_on = not ended and line.text[:1].islower() and not LIST_ITEM.match(line.text)
     if abs(line.size - above.size) > 0.12 * above.size:
         return True
     step = (line.bottom - above.bottom) / line.size

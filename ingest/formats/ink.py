@@ -1,0 +1,56 @@
+"""Measures the ink in the picture of one level line of text."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+Picture = NDArray[np.uint8]
+_Mask = NDArray[np.bool_]
+
+
+def length(picture: Picture) -> float:
+    """How far its letters reach, in heights of the line. Spaces, dots and rules do not count."""
+    top, bottom = _extents(_ink(picture))
+    return float(np.count_nonzero(bottom - top > len(picture) / 5) / len(picture))
+
+
+def without_strikes(picture: Picture) -> Picture:
+    """The picture with blank paper wherever a straight line runs through the middle of its letters."""
+    ink, height = _ink(picture), len(picture)
+    cleared = picture
+    for row in range(round(0.35 * height), round(0.68 * height)):
+        for start, end in _runs(ink[row : row + 2].any(axis=0), 0.9 * height):
+            if _is_strike(ink[:, start:end], row + 0.5):
+                cleared = cleared.copy()
+                cleared[:, max(start - 1, 0) : end + 1] = np.median(picture[~ink], axis=0)
+    return cleared
+
+
+def _is_strike(ink: _Mask, row: float) -> bool:
+    """It has letters above and below it, and bridges the gaps between them. Serifs that touch do only the latter."""
+    top, bottom = _extents(ink)
+    is_letter = bottom - top > len(ink) / 4
+    is_bridge = (bottom - top < len(ink) / 7) & (abs((top + bottom) / 2 - row) < len(ink) / 12)
+    if is_letter.mean() < 0.3 or len(list(_runs(is_bridge, 1))) < max(2, 0.8 * ink.shape[1] / len(ink)):
+        return False
+    upper, lower = np.percentile(top[is_letter], 40), np.percentile(bottom[is_letter], 60)
+    return bool(0.25 < (row - upper) / (lower - upper) < 0.75)
+
+
+def _ink(picture: Picture) -> _Mask:
+    """Light on dark too: the paper is what the edges mostly are."""
+    grey = picture.mean(axis=2)
+    contrast = np.abs(grey - np.median(np.concatenate((grey[0], grey[-1], grey[:, 0], grey[:, -1]))))
+    mask: _Mask = contrast > max(np.percentile(contrast, 99) / 2, 25)
+    return mask
+
+
+def _extents(ink: _Mask) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The first and last row with ink in each column, or 0 and 0."""
+    return ink.argmax(axis=0), (len(ink) - 1 - ink[::-1].argmax(axis=0)) * ink.any(axis=0)
+
+
+def _runs(mask: _Mask, shortest: float) -> Iterator[tuple[int, int]]:
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+    return ((start, end) for start, end in edges[edges[:, 1] - edges[:, 0] >= shortest].tolist())

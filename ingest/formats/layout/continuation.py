@@ -1,0 +1,82 @@
+"""Carries a table's column names over to its rows on the next page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ingest.formats.header import column_kinds, header_depth
+from ingest.formats.layout.grids import Grid, columns_of, is_last_wrap, is_row, region_end, rows_of
+from ingest.formats.layout.page import Line, Page
+
+_MOST_BETWEEN = 3
+"""Lines on either side of the page break, such as "continued" or a footnote."""
+_LOW = 0.7
+"""A table that ends further down its page than this may have run out of room."""
+
+
+@dataclass(frozen=True)
+class OpenTable:
+    """The table that a page ends with."""
+
+    lines: Sequence[Line]
+    """Those on the page where it begins."""
+    caption: str
+    is_cut: bool
+    """Whether it reaches the foot of the page."""
+
+
+def last_table(page: Page, grids: Sequence[Grid]) -> tuple[Sequence[Line], bool]:
+    """The lines of the table that the page ends with, if only its header, and whether it reaches the foot."""
+    lines = grids[-1].lines if grids else []
+    bottom = max((line.bottom for line in lines), default=0.0)
+    below = [line for line in page.lines if line.top > bottom]
+    loose = [line for line in below[-2:] if is_row(line)]
+    if (
+        loose
+        and loose[-1] is below[-1]
+        and loose[-1].bottom > _LOW * page.height
+        and (len(below) > _MOST_BETWEEN or not lines)
+    ):
+        return loose, True
+    is_cut = bottom > _LOW * page.height
+    return (lines if len(below) <= _MOST_BETWEEN * is_cut else []), is_cut
+
+
+def continuation(table: OpenTable, lines: Sequence[Line], body_size: float) -> tuple[int, Grid] | None:
+    """Where among a page's lines the table goes on, and its rows there, under its header."""
+    start = next((index for index, line in enumerate(lines[: _MOST_BETWEEN + 1]) if is_row(line)), None)
+    if start is None or not table.lines or any(line.size > 1.13 * body_size for line in lines[:start]):
+        return None
+    for first in range(start, min(_MOST_BETWEEN + 1, len(lines))):  # A running header may look like a row.
+        if is_row(lines[first]) and (grid := _rest(table, lines[first:], follows_at_once=first == 0)):
+            return first, grid
+        if region_end(lines, first) > first + 1:
+            break
+    return None
+
+
+def _rest(table: OpenTable, lines: Sequence[Line], *, follows_at_once: bool) -> Grid | None:
+    end = region_end(lines, 0)
+    width = len(columns_of(table.lines)) or max(len(line.pieces) for line in table.lines)
+    old = new = columns_of([*table.lines, *lines[:end]])
+    if len(old) != width:  # The margins of facing pages differ.
+        old, new = columns_of(table.lines), columns_of(lines[:end])
+    if not width == len(old) == len(new):
+        return None
+    while end < len(lines) and is_last_wrap(lines[end - 1], lines[end], new):
+        end += 1
+    above, rows = rows_of(table.lines, old), rows_of(lines[:end], new)
+    depth = header_depth([*above, *rows])
+    if (
+        not 0 < depth <= len(above)
+        or rows[0] == above[0]
+        or (lines[0].bold and not table.lines[-1].bold and len(rows) > 1)
+    ):
+        return None
+    kinds = [pair for pair in zip(column_kinds(above[depth:]), column_kinds(rows), strict=True) if all(pair)]
+    if any((before == "text") != (after == "text") for before, after in kinds) and len(rows) > 2:
+        return None
+    is_typed = any(kind not in ("text", "") for kind in column_kinds(rows))
+    # Over figures, a header of its own shows. Among words, only the page break speaks for one table.
+    if (header_depth(rows) > 0) if is_typed else not (table.is_cut and follows_at_once):
+        return None
+    return Grid([*above[:depth], *rows], lines[:end], headed=True)
