@@ -86,7 +86,7 @@ def _opens_header(row: Cells, below: list[str]) -> bool:
 def _opens_with_data(rows: Sequence[Cells]) -> bool:
     """Whether a first row of words is like those below it, as in a list of labels and their values."""
     first, below = rows[0], rows[1 : _SAMPLE + 1]
-    if len(first) < 2 or not all(first) or all(isinstance(cell, Strong) for cell in first):
+    if not first[0] or not any(first[1:]) or all(isinstance(cell, Strong) for cell in first if cell):
         return False
     if all(isinstance(row[0], Strong) or row[0].endswith(":") for row in (first, *below)):
         return True
@@ -100,8 +100,8 @@ def _opens_with_data(rows: Sequence[Cells]) -> bool:
         if texts and has_labels and (is_mixed or 2 * sum(map(_reads_as_value, texts)) >= len(texts)):
             return True
     # A name does not come again among its own values, but it does in the second row of a header.
-    repeats = (name in column[1:] for name, column in zip(first[1:], columns, strict=True))
-    return 2 * sum(repeats) >= len(columns) and set(column_kinds(below)) <= {"text", ""}
+    repeats = [name in column[1:] for name, column in zip(first[1:], columns, strict=True) if name]
+    return 2 * sum(repeats) >= len(repeats) and set(column_kinds(below)) <= {"text", ""}
 
 
 def _reads_as_value(cell: str) -> bool:

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
+from itertools import islice
 from statistics import fmean, median
 from typing import Any
 
@@ -28,7 +29,7 @@ _LARGER = 1.4
 """Boxes around lines of one size differ by less than this."""
 _LETTERS_PER_INK = 3
 """About how many Latin letters fill a stretch of ink as long as its line is high."""
-_A_SIGNATURE = 25
+_A_SIGNATURE = 16
 """Letters' worth of ink. This much may go unread on a page of legible text."""
 _WIDE = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff01-\uff60]")
 _HALF_KNOWN = re.compile("[ơư\u1ea0-\u1ef9]|\\bđ[ồi]|(?:[α-ωµ]{3}.*){2}")
@@ -42,7 +43,7 @@ class _Found:
     corners: list[complex]
     """Clockwise from the top left."""
     picture: Image.Image
-    """The line alone, level, and without what is struck out."""
+    """The line alone, and level."""
     letters: float
     """How many its ink suggests."""
     by_tesseract: bool = False
@@ -120,7 +121,7 @@ def _is_upright(found: list[_Found]) -> bool:
         if item.letters > 1
     ]
     is_read = (
-        not scores or fmean(scores) > _UPRIGHT or sum(item.letters for item in found if item.is_sure) > 4 * _A_SIGNATURE
+        not scores or fmean(scores) > _UPRIGHT or sum(item.letters for item in found if item.is_sure) > 6 * _A_SIGNATURE
     )
     return is_read and not _is_sideways(found)
 
@@ -154,13 +155,18 @@ def _find(image: Image.Image) -> list[_Found]:
     boxes, crops = _detect(image)
     if not crops:
         return []
-    pictures = [ink.without_strikes(crop) for crop in crops]
-    result = _engine().recognize_txt(pictures)
+    parts = [ink.current_parts(crop) for crop in crops]
+    pictures = [part for each in parts for part in each]
+    result = _engine().recognize_txt(pictures) if pictures else None
+    readings = zip(result.txts, result.scores, strict=True) if result else iter(())
     found = []
-    for text, score, box, picture in zip(result.txts, result.scores, boxes, pictures, strict=True):
-        letters = _LETTERS_PER_INK * ink.length(picture)
+    for box, crop, current in zip(boxes, crops, parts, strict=True):
+        read = list(islice(readings, len(current)))
+        text = " ".join(words.strip() for words, _ in read)
+        score = fmean([score for _, score in read], [part.shape[1] for part in current]) if read else 1.0
+        letters = _LETTERS_PER_INK * sum(map(ink.length, current))
         corners = [complex(x, y) for x, y in box]
-        found.append(_Found(text.strip(), float(score), corners, Image.fromarray(picture).convert("L"), letters))
+        found.append(_Found(text.strip(), score, corners, Image.fromarray(crop).convert("L"), letters))
     limits.on_page.get()()
     return _read_again(found) if _is_foreign(found) and not _is_sideways(found) else found
 

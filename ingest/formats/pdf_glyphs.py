@@ -3,6 +3,8 @@
 import ctypes
 import math
 import re
+import sys
+from functools import partial
 
 import pypdfium2
 import pypdfium2.raw as pdfium
@@ -17,8 +19,8 @@ class Glyphs:
 
     def __init__(self, text_page: pypdfium2.PdfTextPage) -> None:
         self._page, self._raw, self._rectangle = text_page, text_page.raw, pdfium.FS_RECTF()
-        codes = (pdfium.FPDFText_GetUnicode(self._raw, index) for index in range(text_page.count_chars()))
-        text = [chr(min(code, 0x10FFFF)) for code in codes]
+        codes = map(partial(pdfium.FPDFText_GetUnicode, self._raw), range(text_page.count_chars()))
+        text = [chr(code) if code <= sys.maxunicode else "\ufffd" for code in codes]
         # PDFium reverses right-to-left text letter by letter, also the two letters of one lam-alef glyph.
         for match in _ALEF_LAM.finditer("".join(text)):
             index = match.start()

@@ -187,7 +187,10 @@ def _runs(spans: Sequence[Span]) -> Iterator[Run]:
     for before, span in zip([spans[0], *spans], spans, strict=False):
         # Digits that PDFium has on two lines, such as a fraction's, are not one number.
         collide = span.follows_break and span.position == before.position and (before.text[-1] + span.text[0]).isalnum()
-        if span.spaced or collide:
+        is_after_note_mark = (
+            before.position == "super" and before.spaced and not span.position and span.text[0].isalpha()
+        )
+        if span.spaced or collide or is_after_note_mark:
             yield Run(" ", span.position if span.position == before.position else "")
         yield Run(span.text, span.position, span.struck)
 

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import groupby
+from dataclasses import dataclass
 
 from ingest.formats.office.symbols import in_font
 from ingest.formats.pdf_glyphs import Box, Glyphs, holds
@@ -44,47 +43,57 @@ def spans_of(glyphs: Glyphs, word: re.Match[str], turn: int) -> Iterator[Span]:
     if len(text) > 1:
         last = glyphs.box(word.end() - 1, turn)
         is_even = first[1::2] == last[1::2] and (text.isalpha() or not _LETTER_AND_DIGIT.search(text))
+        is_even = is_even and last[0] - first[2] < (len(text) - 1.5) * (first[3] - first[1])
         if is_even and text[-1] in _TRAILING and (core := len(text.rstrip(_TRAILING))) > 1:
             is_even = glyphs.box(start + core - 1, turn)[1::2] == first[1::2]
-    whole = Span(text, start, (min(first[0], last[0]), first[1], max(first[2], last[2]), first[3]))
     if is_even:
-        yield whole
+        yield Span(text, start, (min(first[0], last[0]), first[1], max(first[2], last[2]), first[3]))
         return
-    for _, run in groupby(_characters(glyphs, whole, turn), lambda span: span.box[1::2]):
-        head, *rest = run
-        edges = [edge for span in (head, *rest) for edge in span.box[::2]]
-        head.text += "".join(span.text for span in rest)
-        head.box = (min(edges), head.box[1], max(edges), head.box[3])
-        yield head
+    (left, top, right, bottom), begin, spaced = first, 0, True
+    for at in range(1, len(text)):
+        box = glyphs.box(start + at, turn)
+        is_apart = box[0] - right > (bottom - top) / 2  # Letters may be spread over a table's columns.
+        if is_apart or box[1] != top or box[3] != bottom:
+            yield Span(text[begin:at], start + begin, (left, top, right, bottom), spaced)
+            (left, top, right, bottom), begin, spaced = box, at, is_apart
+        else:
+            left, right = min(left, box[0]), max(right, box[2])
+    yield Span(text[begin:], start + begin, (left, top, right, bottom), spaced)
 
 
 def mark_shifted(glyphs: Glyphs, spans: Sequence[Span], turn: int) -> None:
     """Sets the position of the spans that stand above or below the text that they touch."""
     if all(span.box[1::2] == spans[0].box[1::2] for span in spans):
         return
-    settings: dict[tuple[float, ...], tuple[float, float]] = {}
+    known: dict[tuple[float, ...], tuple[float, float]] = {}
+    settings = []
     for span in spans:
-        if span.index is not None and span.box[1::2] not in settings:
-            settings[span.box[1::2]] = glyphs.setting(span.index)[1], glyphs.baseline(span.index, turn)
-    if len(set(settings.values())) < 2:
-        return
-    # Backwards as well, for a mark that opens a line or a word, as in a footnote.
-    for order in (spans, spans[::-1]):
-        base, previous = order[0], order[0]
-        run: list[Span] = []
-        for span in order[1:]:
-            size, baseline = settings[base.box[1::2]]
-            gap = max(span.box[0] - previous.box[2], previous.box[0] - span.box[2])
-            position = _position(*settings[span.box[1::2]], size, baseline, gap) if gap < size / 2 else ""
-            previous = span
-            is_opening = not span.position and position == "super" and settings[span.box[1::2]][0] < size
-            if position and (order is spans or is_opening):
-                span.position = position
-                run.append(span)
-                continue
+        if (extent := span.box[1::2]) not in known:
+            known[extent] = glyphs.setting(span.index or 0)[1], glyphs.baseline(span.index or 0, turn)
+        settings.append((span, *known[extent]))
+    if len(set(known.values())) > 1:
+        _mark(settings, forwards=True)
+        _mark(settings[::-1], forwards=False)
+
+
+def _mark(settings: Sequence[tuple[Span, float, float]], *, forwards: bool) -> None:
+    """Each span comes with its size and baseline. Going backwards finds a mark that opens a word, as a footnote's."""
+    previous, base_size, base_line = settings[0]
+    run: list[Span] = []
+    for span, size, baseline in settings[1:]:
+        position: Position = ""
+        if baseline != base_line:
+            gap = span.box[0] - previous.box[2] if forwards else previous.box[0] - span.box[2]
+            position = _position(size, baseline, base_size, base_line, gap) if gap < base_size / 2 else ""
+        previous = span
+        if position and (forwards or (position == "super" and size < base_size and not span.position)):
+            span.position = position
+            run.append(span)
+            continue
+        if run:
             _keep_short(run)
-            base, run = span, []
-        _keep_short(run)
+        base_size, base_line, run = size, baseline, []
+    _keep_short(run)
 
 
 def _position(size: float, baseline: float, base_size: float, base_baseline: float, gap: float) -> Position:
@@ -138,8 +147,8 @@ def _characters(glyphs: Glyphs, span: Span, turn: int) -> Iterator[Span]:
         yield span
         return
     for index, character in enumerate(span.text, span.index):
-        part = replace(span, text=character, index=index, box=glyphs.box(index, turn))
-        yield part if index == span.index else replace(part, spaced=False, follows_break=False)
+        opens, box = index == span.index, glyphs.box(index, turn)
+        yield Span(character, index, box, span.spaced and opens, span.follows_break and opens, span.position)
 
 
 def _shown(glyphs: Glyphs, character: str, index: int) -> str:

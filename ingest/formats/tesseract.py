@@ -21,7 +21,7 @@ _SCRIPTS = {
     "\uac00-\ud7af": "kor Hangul",
     "\u0e00-\u0e7f": "tha Thai",
     "\u0370-\u03ff": "ell Greek",
-    "ơưđ\u1ea0-\u1ef9": "vie Vietnamese",
+    "à-ưẠ-ỹ": "vie Vietnamese",
     "\u0530-\u058f": "hye Armenian",
     "\u10a0-\u10ff": "kat Georgian",
     "\u0980-\u09ff": "ben Bengali",
@@ -30,6 +30,8 @@ _SCRIPTS = {
 """A script's letters, and Tesseract's names for the languages that are written in them."""
 _CONFIDENT = 0.7
 """Lines in another script, or upside down, score less."""
+_OWN_LETTERS = 0.15
+"""With fewer, it is English that reads the lines, not the language on trial."""
 _HEIGHT = 64
 _DIRECTION_MARKS = re.compile("[\u200e\u200f]")
 
@@ -44,7 +46,8 @@ def languages_of(lines: Sequence[Image.Image]) -> str:
                 [*sorted(own, key=lambda name: names.index(name.rpartition("/")[2]))[:4], *({"eng"} & {*installed})]
             )
             results = read(lines, languages)
-            if len(re.findall(f"[{letters}]", "".join(text for text, _ in results))) > 2:
+            text = "".join(text for text, _ in results)
+            if len(re.findall(f"[{letters}]", text)) > max(2, _OWN_LETTERS * sum(map(str.isalpha, text))):
                 scores[languages] = fmean(score for _, score in results)
             if scores.get(languages, 0) > 0.9:
                 break
@@ -57,7 +60,9 @@ def read(lines: Sequence[Image.Image], languages: str) -> list[tuple[str, float]
     with tempfile.TemporaryDirectory() as folder:
         source, output = Path(folder, "lines.tif"), Path(folder, "read")
         pages[0].save(source, save_all=True, append_images=pages[1:], dpi=(300, 300))
-        settings = ("preserve_interword_spaces=1", "tessedit_create_txt=1", "tessedit_create_tsv=1")
+        # Without this, Korean and Thai get a space after each syllable. With it, Arabic and Hebrew lose some.
+        spaces = bool(re.search("kor|tha|Hangul|Thai", languages))
+        settings = (f"preserve_interword_spaces={spaces:d}", "tessedit_create_txt=1", "tessedit_create_tsv=1")
         _run(
             str(source),
             str(output),

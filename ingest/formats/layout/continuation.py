@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ingest.formats.header import column_kinds, header_depth
 from ingest.formats.layout.grids import Grid, columns_of, is_last_wrap, is_row, region_end, rows_of
-from ingest.formats.layout.page import Line, Page
+from ingest.formats.layout.page import Line, Page, Piece
 
 _MOST_BETWEEN = 3
 """Lines on either side of the page break, such as "continued" or a footnote."""
@@ -43,22 +43,31 @@ def last_table(page: Page, grids: Sequence[Grid]) -> tuple[Sequence[Line], bool]
 
 def continuation(table: OpenTable, lines: Sequence[Line], body_size: float) -> tuple[int, Grid] | None:
     """Where among a page's lines the table goes on, and its rows there, under its header."""
-    start = next((index for index, line in enumerate(lines[: _MOST_BETWEEN + 1]) if is_row(line)), None)
-    if start is None or not table.lines or any(line.size > 1.13 * body_size for line in lines[:start]):
-        return None
-    for first in range(start, min(_MOST_BETWEEN + 1, len(lines))):  # A running header may look like a row.
-        if is_row(lines[first]) and (grid := _rest(table, lines[first:], follows_at_once=first == 0)):
-            return first, grid
-        if region_end(lines, first) > first + 1:
+    for start, line in enumerate(lines[: _MOST_BETWEEN + 1] if table.lines else ()):
+        above = [other for other in lines if other.bottom <= line.top]
+        if len(above) > _MOST_BETWEEN or any(other.size > 1.13 * body_size for other in above):
+            continue
+        if is_row(line) and (grid := _rest(table, lines[start:], follows_at_once=not above)):
+            return start, grid
+        if region_end(lines, start) > start + 1:  # Another table. A lone row may be a running header.
             break
     return None
+
+
+def _stand_in(lines: Sequence[Line], columns: Sequence[Piece]) -> bool:
+    """Whether nearly every piece stands in one column."""
+    pieces = [piece for line in lines for piece in line.pieces]
+    counts = [sum(column.left < piece.right and piece.left < column.right for column in columns) for piece in pieces]
+    return counts.count(1) >= 0.8 * len(counts)
 
 
 def _rest(table: OpenTable, lines: Sequence[Line], *, follows_at_once: bool) -> Grid | None:
     end = region_end(lines, 0)
     width = len(columns_of(table.lines)) or max(len(line.pieces) for line in table.lines)
     old = new = columns_of([*table.lines, *lines[:end]])
-    if len(old) != width:  # The margins of facing pages differ.
+    if len(old) != width or not _stand_in(
+        lines[:end], columns_of(table.lines) or old
+    ):  # The margins of facing pages differ.
         old, new = columns_of(table.lines), columns_of(lines[:end])
     if not width == len(old) == len(new):
         return None

@@ -23,7 +23,7 @@ _SEPARATORS = " |·•–—-,/"
 _SET_APART = re.compile(r"(?:\t|[|·•–—,] ?| - )$")
 _LABEL = re.compile(r"(?i:[:#№]|\b(?:no|nr|number)\.?)\s*$")
 _SHORTEST_TITLE = 40
-_FACT = re.compile(r"\w: ?\S|\w@\w|\d|^(?!.*(?i:©|copyright)).*(?:\w+ ){4}\w+\.$")
+_FACT = re.compile(r"\w: ?\S|\w@\w|\d\d|\w \d$|^(?!.*(?i:©|copyright)).*(?:\w+ ){4}\w+\.$")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _AMOUNT = re.compile(r"[$€£¥₹] ?\d|\d ?[$€£¥₹%]|\d[.,]\d\d$")
 
@@ -34,20 +34,19 @@ def without_furniture(pages: Sequence[Page], body_size: float) -> list[Page]:
     One that states something, such as an account number, is kept where it first stands. An amount always is.
     """
     edges = [[line for line in _edge_lines(page) if page.scanned or line.size < body_size * 1.25] for page in pages]
-    # On which pages each text stands, and each number that is so far ahead of its page.
-    seen: defaultdict[str | int, set[int]] = defaultdict(set)
+    seen: defaultdict[str, set[int]] = defaultdict(set)
     for number, lines in enumerate(edges):
         for line in lines:
-            for key in (line.text, *(count - number for count, _ in _counts(line))):
-                seen[key].add(number)
+            seen[line.text].add(number)
     often = 2 if len(pages) < 5 else 3
+    heights = _heights_of_page_numbers(pages, edges)
     stated: set[str] = set()
     cleaned = []
-    for number, (page, lines) in enumerate(zip(pages, edges, strict=True)):
+    for page, lines in zip(pages, edges, strict=True):
         dropped = set()
         for line in lines:
-            rests = (rest for count, rest in _counts(line) if len(seen[count - number]) >= 2)
-            rest = next(rests, _beside_page_number(line, page))
+            rests = [rest for _, rest in _counts(line)] if _height(line, page) in heights else []
+            rest = rests[0] if rests else _beside_page_number(line, page)
             if rest is None and len(seen[line.text]) >= often:
                 rest = line.text
             if rest is not None and not _AMOUNT.search(rest):
@@ -56,6 +55,27 @@ def without_furniture(pages: Sequence[Page], body_size: float) -> list[Page]:
                 stated.add(rest)
         cleaned.append(replace(page, lines=[line for line in page.lines if line not in dropped]))
     return cleaned
+
+
+def _heights_of_page_numbers(pages: Sequence[Page], edges: Sequence[list[Line]]) -> set[int]:
+    """How far down the page, in hundredths, a number stands that goes up by one from page to page."""
+    counted: defaultdict[tuple[int, str], dict[int, int]] = defaultdict(dict)
+    titled: defaultdict[str, dict[int, int]] = defaultdict(dict)
+    for number, (page, lines) in enumerate(zip(pages, edges, strict=True)):
+        for line in lines:
+            for count, rest in _counts(line):
+                # Headings and footnotes may be numbered like the pages, but their words change.
+                counted[count - number, rest if _is_numbered_text(line) else ""][number] = _height(line, page)
+                if len(rest) > _SHORTEST_TITLE:
+                    titled[rest][count] = _height(line, page)
+    runs = [heights.values() for heights in counted.values() if len(heights) > 1]
+    # An extract skips pages, but its numbers rise beside the same title.
+    runs += (rising.values() for rising in titled.values() if len(rising) > 2 and [*rising] == sorted(rising))
+    return {height for heights in runs for height in heights}
+
+
+def _height(line: Line, page: Page) -> int:
+    return round(100 * line.top / page.height)
 
 
 def _edge_lines(page: Page) -> list[Line]:
@@ -83,11 +103,11 @@ def _edge_lines(page: Page) -> list[Line]:
 def _counts(line: Line) -> Iterator[tuple[int, str]]:
     """Each number that may count the pages, with the rest of the line. In "Invoice 1041" a word claims the number."""
     text = "\t".join(piece.text for piece in line.pieces)[:300]
-    is_printers = line.size < _FINE_PRINT and len(line.pieces) > 4
+    is_printers = line.size < _FINE_PRINT and len(line.pieces) > 4 and not _AMOUNT.search(text)
     for match in _NUMBER.finditer(text):
         before, after = text[: match.start()], text[match.end() :]
-        opens = not before and (not after or after[0] in "\t ") and not _is_numbered_text(line)
-        closes = not after and _SET_APART.search(before) and not _LABEL.search(before)
+        opens = not before and (not after or after[0] in "\t ")
+        closes = not after and _SET_APART.search(before) and not _is_label(before, line)
         stands_between = before.endswith("\t") and after.startswith("\t") and len(line.pieces) == 3
         if is_printers:
             yield int(match.group()), ""
@@ -110,6 +130,12 @@ def _beside_page_number(line: Line, page: Page) -> str | None:
     is_roman = not any(map(str.isdigit, line.text.replace(titles[0], "")))
     is_running_title = len(titles[0]) > _SHORTEST_TITLE and line.top < page.height / 2 and ":" not in titles[0]
     return titles[0] if is_roman or is_running_title else None
+
+
+def _is_label(text: str, line: Line) -> bool:
+    """Whether the text names the number that ends its line."""
+    is_close = text.endswith("\t") and line.pieces[-1].left - line.pieces[-2].right < 10 * line.size
+    return bool(_LABEL.search(text)) or (is_close and len(line.pieces[-2].text.split()) < 3)
 
 
 def _is_numbered_text(line: Line) -> bool:
