@@ -158,7 +158,7 @@ def _spread(row: list[str], below: list[str]) -> list[str]:
             return spread
     if row[0] and below[0] not in ("", row[0]) and not row[0].startswith("(") and labels:
         labels.insert(0, 0)
-    for label in labels:
+    for label in (label for label in labels if row[label] != below[label]):  # That one is merged downwards.
         for step in (1, -1) if len(labels) == 1 else (1,):
             index = label + step
             while 0 < index < len(row) and not spread[index] and _siblings(below[label], below[index]):

@@ -22,6 +22,8 @@ LONGEST_SIDE = 2000
 _LEGIBLE = 0.5
 _PLAUSIBLE = 0.75
 """Even blurred text scores above this, and letters of an unknown script that are taken for Latin ones mostly below."""
+_DOUBTFUL = 0.82
+"""The same, for the mean of a page."""
 _SURE = 0.985
 _UPRIGHT = 0.85
 """Text the right way up gets a higher mean score than this."""
@@ -32,6 +34,7 @@ _LETTERS_PER_INK = 3
 _A_SIGNATURE = 16
 """Letters' worth of ink. This much may go unread on a page of legible text."""
 _WIDE = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff01-\uff60]")
+_OTHER_SCRIPT = re.compile(r"[^\W\0-\x7f].*[^\W\0-\x7f]")
 _HALF_KNOWN = re.compile("[ơư\u1ea0-\u1ef9]|\\bđ[ồi]|(?:[α-ωµ]{3}.*){2}")
 """Vietnamese and Greek. The model knows only some of their letters, and confidently leaves out the rest."""
 
@@ -47,6 +50,7 @@ class _Found:
     letters: float
     """How many its ink suggests."""
     by_tesseract: bool = False
+    """Whether Tesseract has read it too, and corrected it where it is in another script."""
 
     @property
     def share(self) -> float:
@@ -63,7 +67,7 @@ class _Found:
 
     @property
     def is_sure(self) -> bool:
-        return not self.is_unread and (self.by_tesseract or (self.score > _SURE and self.share > 0.8))
+        return not self.is_unread and (self.by_tesseract or (self.score > _SURE and self.share > 0.7))
 
     @property
     def along(self) -> complex:
@@ -89,6 +93,8 @@ def recognise(image: Image.Image) -> Page:
         turned = image.rotate(angle, expand=True)
         found = _find(turned)
         attempts.append((found, turned.height))
+    if not _is_sideways(attempts[0][0]) and not _is_upright(found):
+        del attempts[1:]  # An unknown script often passes for Latin better upside down.
     found, height = max(attempts, key=lambda attempt: _merit(attempt[0]))
     kept = _trusted(found)
     unread = sum(item.letters for item in found) - sum(item.letters for item in kept) if _is_foreign(found) else 0
@@ -100,7 +106,14 @@ def _unread_share(found: list[_Found]) -> float:
 
 
 def _is_foreign(found: list[_Found]) -> bool:
-    """Whether there is more unread text than a signature or a smudge makes."""
+    """Whether there is more unread text than a signature or a smudge makes, or all of it is in doubt."""
+    own = [item for item in found if not item.by_tesseract and item.letters > 5]
+    if (
+        own
+        and len(own) > len(found) / 2
+        and fmean([item.score for item in own], [item.letters for item in own]) < _DOUBTFUL
+    ):
+        return True
     unread = sum(item.letters for item in found if item.is_unread)
     return unread > _A_SIGNATURE or (unread > 5 and _unread_share(found) > 0.3)
 
@@ -186,8 +199,8 @@ def _detect(image: Image.Image) -> tuple[Any, list[ink.Picture]]:
 
 def _read_again(found: list[_Found]) -> list[_Found]:
     """Gives Tesseract the lines that are in doubt, if it has their language."""
-    unread = sorted((item for item in found if item.is_unread), key=lambda item: item.letters, reverse=True)
-    languages = tesseract.languages_of([item.picture for item in unread[:3]])
+    unread = sorted(found, key=lambda item: (item.is_unread, not item.is_sure, item.letters), reverse=True)
+    languages = tesseract.languages_of([item.picture for item in unread[:3] if not item.is_sure])
     if not languages:
         return found
     doubtful = [index for index, item in enumerate(found) if not item.is_sure or item.share < 1]
@@ -195,8 +208,10 @@ def _read_again(found: list[_Found]) -> list[_Found]:
     for index, (text, score) in zip(
         doubtful, tesseract.read([found[at].picture for at in doubtful], languages), strict=True
     ):
-        if not (found[index].is_sure and text.isascii()):
-            again[index] = replace(found[index], text=text, score=score, by_tesseract=True)
+        item = found[index]
+        if item.is_unread or _OTHER_SCRIPT.search(text):
+            item = replace(item, text=text, score=score)
+        again[index] = replace(item, by_tesseract=True)
     return again
 
 

@@ -1,4 +1,4 @@
-"""The drawings on a PDF page that change what its text says: lines through words, and check boxes."""
+"""The drawings on a PDF page that change what its text says: lines through words, borders and check boxes."""
 
 import ctypes
 from collections.abc import Iterator, Sequence
@@ -44,6 +44,10 @@ def drawings(page: pypdfium2.PdfPage) -> Drawings:
         short, long = sorted((box[2] - box[0], box[3] - box[1]))
         if is_path and short < _THICKEST_RULE and long > 1.5 * short:
             found.rules.append(box)
+        elif is_path and long > _LARGEST_BOX and _draw_mode(item)[1] and _is_rectangle(item):
+            left, bottom, right, top = box
+            found.rules.extend((x, bottom, x, top) for x in (left, right))
+            found.rules.extend((left, y, right, y) for y in (bottom, top))
         if long > _LARGEST_BOX * 1.5 or short < long / 4:
             continue
         if not (is_path and short > 0.85 * long and _is_rectangle(item) and _is_blank(item)):

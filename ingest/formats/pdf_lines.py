@@ -6,9 +6,11 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import pypdfium2
 
+from ingest.formats.layout.lattice import Border, Lattice, lattices, with_ruled_rows
 from ingest.formats.layout.page import RIGHT_TO_LEFT, Line, Page, Piece
 from ingest.formats.pdf_annotations import Annotations, Insertion, annotations
 from ingest.formats.pdf_drawings import Drawings, drawings
@@ -55,16 +57,21 @@ def text_layer(page: pypdfium2.PdfPage) -> Page:
     upright = max(turns, key=turns.__getitem__, default=0)
     notes = [*added.notes, *_insert_all([draft for draft in drafts if draft.turn == upright], added, drawn)]
     bounds = page.get_bbox()
-    lines = []
+    _, head, _, foot = turned(bounds, upright)
+    tables = _lattices(drawn.rules, upright, head)
+    lines, is_level = [], True
     for draft in drafts:
         _, top, _, bottom = turned(bounds, draft.turn)
-        margin = (bottom - top) * _SIDE_MARGIN
-        if draft.spans and (draft.turn == upright or top + margin < (draft.top + draft.bottom) / 2 < bottom - margin):
-            pieces = tuple(_pieces(draft))
+        margin, middle = (bottom - top) * _SIDE_MARGIN, (draft.top + draft.bottom) / 2
+        if draft.spans and (draft.turn == upright or top + margin < middle < bottom - margin):
+            is_level = is_level and draft.turn == upright  # The places of other lines say nothing about the rules.
+            borders = [one.at for table in tables for one in table.down if one.start < middle - top < one.end]
+            pieces = tuple(_pieces(draft, sorted(borders) if draft.turn == upright else []))
             lines.append(Line(pieces, draft.top - top, draft.bottom - top, draft.size, draft.bold, draft.monospace))
-    _, top, _, bottom = turned(bounds, upright)
+    for table in tables if is_level else ():
+        lines = with_ruled_rows(lines, table)
     # Each button of a radio group repeats the group's value.
-    return Page(lines, bottom - top, notes=tuple(dict.fromkeys(filter(None, notes))))
+    return Page(lines, foot - head, notes=tuple(dict.fromkeys(filter(None, notes))))
 
 
 def current_characters(page: pypdfium2.PdfPage, glyphs: Glyphs) -> Iterator[tuple[str, int]]:
@@ -96,6 +103,16 @@ def _drafts(glyphs: Glyphs, added: Annotations, drawn: Drawings) -> list[_Draft]
     return drafts
 
 
+def _lattices(rules: Sequence[Box], turn: int, head: float) -> list[Lattice]:
+    across, down = [], []
+    for left, top, right, bottom in (turned(rule, turn) for rule in rules):
+        if right - left > bottom - top:
+            across.append(Border((top + bottom) / 2 - head, left, right))
+        else:
+            down.append(Border((left + right) / 2, top - head, bottom - head))
+    return lattices(across, down)
+
+
 def _middle(box: Box) -> float:
     return (box[1] + box[3]) / 2
 
@@ -109,15 +126,30 @@ def _draft(glyphs: Glyphs, words: list[re.Match[str]]) -> _Draft:
     bold, monospace = (all(map(face.search, fonts)) for face in (_BOLD, _MONOSPACE))
     spans = [span for word in words for span in spans_of(glyphs, word, turn)]
     mixed = bool(RIGHT_TO_LEFT.search(glyphs.text, words[0].start(), words[-1].end()))
+    if not mixed and any(span.box[2] < before.box[0] for before, span in pairwise(spans)):
+        spans = _as_placed(spans, size)
     return _Draft(spans, turn, top, bottom, size, bold, monospace, mixed)
 
 
+def _as_placed(spans: list[Span], size: float) -> list[Span]:
+    """Some programs draw a line font by font, so that all its check boxes come before all their labels."""
+    ordered = sorted(spans, key=lambda span: span.box[0])
+    gaps = [span.box[0] - before.box[2] for before, span in pairwise(ordered)]
+    if min(gaps) < -size / 4:
+        return spans
+    for span, gap in zip(ordered, [size, *gaps], strict=True):
+        span.spaced = gap > size / 8
+    return ordered
+
+
 def _continues(line: _Draft, rest: _Draft) -> bool:
-    """PDFium also starts a line at a superscript or a subscript, and after one."""
+    """PDFium also starts a line at a superscript or a subscript and after one, and at a cell of one character."""
     overlap = min(line.bottom, rest.bottom) - max(line.top, rest.top)
     gap = rest.spans[0].box[0] - line.spans[-1].box[2]
     size = max(line.size, rest.size)
-    return line.turn == rest.turn and overlap > 0.4 * min(line.size, rest.size) and -size / 2 < gap < size * _CELL_GAP
+    is_cell = 1 in (len(line.spans[-1].text), len(rest.spans[0].text)) and abs(line.bottom - rest.bottom) < size / 5
+    is_beside = line.turn == rest.turn and overlap > 0.4 * min(line.size, rest.size) and gap > -size / 2
+    return is_beside and (gap < size * _CELL_GAP or is_cell)
 
 
 def _extended(line: _Draft, rest: _Draft) -> _Draft:
@@ -165,13 +197,16 @@ def _insert(drafts: Sequence[_Draft], insertion: Insertion) -> bool:
     return True
 
 
-def _pieces(draft: _Draft) -> Iterator[Piece]:
+def _pieces(draft: _Draft, borders: Sequence[float]) -> Iterator[Piece]:
     """A piece that is struck out stays, without text, so that its table keeps its shape."""
-    groups: list[list[Span]] = []
-    for span in draft.spans:
+    groups = [draft.spans[:1]]
+    for before, span in pairwise(draft.spans):
         # Words of mixed direction are not in the order of their positions, so their gaps mean nothing.
-        is_near = groups and (draft.has_both_directions or span.box[0] - groups[-1][-1].box[2] < draft.size * _CELL_GAP)
-        if groups and (is_near or not span.spaced or [each.text for each in groups[-1]] == ["$"]):
+        is_near = draft.has_both_directions or span.box[0] - before.box[2] < draft.size * _CELL_GAP
+        is_joined = is_near or not span.spaced or (before.text == "$" and len(groups[-1]) == 1)
+        if borders and len({bisect(borders, (each.box[0] + each.box[2]) / 2) for each in (before, span)}) > 1:
+            is_joined = not span.spaced
+        if is_joined:
             groups[-1].append(span)
         else:
             groups.append([span])

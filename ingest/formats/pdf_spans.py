@@ -13,6 +13,7 @@ _TRAILING = ".,;:)]"
 _SYMBOL = re.compile("[\uf020-\uf0ff]|^[\x6f-\x72\x78\xa3\xa8\xfb-\xfePQRST]$")
 """What a box or a tick is stored as, in a symbol font that does not say what it shows."""
 _SYMBOL_FONT = re.compile(r"(symbol|wingdings|webdings)[ -]?([23])?", re.IGNORECASE)
+_USUAL_BOXES = "\uf06f\uf0a8\uf0fd\uf0fe"
 _LONGEST_SHIFT = 30
 
 
@@ -153,6 +154,8 @@ def _characters(glyphs: Glyphs, span: Span, turn: int) -> Iterator[Span]:
 
 def _shown(glyphs: Glyphs, character: str, index: int) -> str:
     font = _SYMBOL_FONT.search(glyphs.font(index))
+    if not font and character in _USUAL_BOXES:  # The font that stands in for Wingdings keeps its codes.
+        return in_font(character, "Wingdings")
     if not font or (font[1].lower() == "symbol" and character < "\uf000"):
         return character
     shown = in_font(character, " ".join(filter(None, font.groups())))

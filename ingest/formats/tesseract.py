@@ -30,15 +30,15 @@ _SCRIPTS = {
 """A script's letters, and Tesseract's names for the languages that are written in them."""
 _CONFIDENT = 0.7
 """Lines in another script, or upside down, score less."""
-_OWN_LETTERS = 0.15
-"""With fewer, it is English that reads the lines, not the language on trial."""
+_OWN_LETTERS, _OWN_ACCENTS = 0.5, 0.15
+"""With a smaller share of the letters, it is English that reads the lines, not the language on trial."""
 _HEIGHT = 64
 _DIRECTION_MARKS = re.compile("[\u200e\u200f]")
 
 
 def languages_of(lines: Sequence[Image.Image]) -> str:
     """The installed languages of the script that the lines are in, as `read` takes them, or "" if there are none."""
-    installed = _run("--list-langs").split()
+    installed = _run("--list-langs").split() if lines else []
     scores = {"": _CONFIDENT}
     for letters, names in _SCRIPTS.items():
         if own := [name for name in installed if name.rpartition("/")[2] in names.split()]:
@@ -47,7 +47,8 @@ def languages_of(lines: Sequence[Image.Image]) -> str:
             )
             results = read(lines, languages)
             text = "".join(text for text, _ in results)
-            if len(re.findall(f"[{letters}]", text)) > max(2, _OWN_LETTERS * sum(map(str.isalpha, text))):
+            share = _OWN_ACCENTS if "vie" in names else _OWN_LETTERS
+            if len(re.findall(f"[{letters}]", text)) > max(2, share * sum(map(str.isalpha, text))):
                 scores[languages] = fmean(score for _, score in results)
             if scores.get(languages, 0) > 0.9:
                 break

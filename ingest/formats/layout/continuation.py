@@ -63,6 +63,10 @@ def _stand_in(lines: Sequence[Line], columns: Sequence[Piece]) -> bool:
 
 def _rest(table: OpenTable, lines: Sequence[Line], *, follows_at_once: bool) -> Grid | None:
     end = region_end(lines, 0)
+    if lines[0].ruled != table.lines[0].ruled or (
+        lines[0].ruled and len(lines[0].pieces) != len(table.lines[0].pieces)
+    ):
+        return None
     width = len(columns_of(table.lines)) or max(len(line.pieces) for line in table.lines)
     old = new = columns_of([*table.lines, *lines[:end]])
     if len(old) != width or not _stand_in(
@@ -81,7 +85,7 @@ def _rest(table: OpenTable, lines: Sequence[Line], *, follows_at_once: bool) -> 
         or (lines[0].bold and not table.lines[-1].bold and len(rows) > 1)
     ):
         return None
-    kinds = [pair for pair in zip(column_kinds(above[depth:]), column_kinds(rows), strict=True) if all(pair)]
+    kinds = [pair for pair in zip(column_kinds(above[depth:]), column_kinds(rows), strict=False) if all(pair)]
     if any((before == "text") != (after == "text") for before, after in kinds) and len(rows) > 2:
         return None
     is_typed = any(kind not in ("text", "") for kind in column_kinds(rows))

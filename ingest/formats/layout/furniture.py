@@ -97,7 +97,7 @@ def _edge_lines(page: Page) -> list[Line]:
     # A page that holds nothing else, such as a cover, keeps its lines.
     if len(found) == len(page.lines):
         return [line for line in found if _PAGE_NUMBER.fullmatch(line.text)]
-    return found
+    return [line for line in found if not line.ruled]
 
 
 def _counts(line: Line) -> Iterator[tuple[int, str]]:

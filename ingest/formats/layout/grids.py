@@ -1,4 +1,4 @@
-"""Finds tables among a page's lines, by pieces that stand in columns. Rules and borders play no part."""
+"""Finds tables among a page's lines, by pieces that stand in columns."""
 
 import re
 from bisect import bisect_right
@@ -48,16 +48,23 @@ def split_grids(lines: Sequence[Line]) -> Iterator[Grid | list[Line]]:
 
 
 def is_row(line: Line) -> bool:
-    return len(line.pieces) > 2 or (len(line.pieces) == 2 and not _MARKER.fullmatch(line.pieces[0].text))
+    return line.ruled or len(line.pieces) > 2 or (len(line.pieces) == 2 and not _MARKER.fullmatch(line.pieces[0].text))
 
 
 def region_end(lines: Sequence[Line], start: int) -> int:
     end = start + 1
-    if is_row(lines[start]):
+    if lines[start].ruled:
+        while end < len(lines) and lines[end].ruled and lines[end].top == lines[end - 1].bottom:
+            end += 1
+    elif is_row(lines[start]):
         left, right = lines[start].left, lines[start].right
         for index in range(end, len(lines)):
             line, above = lines[index], lines[index - 1]
-            if index - end > _LONGEST_BREAK or not -8 * line.size < line.top - above.bottom < 2 * line.size:
+            if (
+                line.ruled
+                or index - end > _LONGEST_BREAK
+                or not -8 * line.size < line.top - above.bottom < 2 * line.size
+            ):
                 break
             if is_row(line):
                 end, left, right = index + 1, min(left, line.left), max(right, line.right)
@@ -71,6 +78,8 @@ def region_end(lines: Sequence[Line], start: int) -> int:
 def columns_of(region: Sequence[Line]) -> list[Piece]:
     """The extents of the columns, or none where the pieces do not line up."""
     rows = [line for line in region if is_row(line)]
+    if rows and all(line.ruled for line in rows):
+        return list(rows[0].pieces)
     if len(rows) < 2:
         return []
     usual = median_low(len(line.pieces) for line in rows)
@@ -94,16 +103,25 @@ def _extents(rows: list[Line]) -> list[Piece]:
 
 def _is_prose(region: Sequence[Line], columns: list[Piece]) -> bool:
     """Columns of running text that were drawn a line of each at a time."""
-    return len(columns) <= 3 and all(
-        median_low(len(line.pieces[side].text) for line in region) > 30 for side in (0, -1)
+    return (
+        not region[0].ruled
+        and len(columns) <= 3
+        and all(median_low(len(line.pieces[side].text) for line in region) > 30 for side in (0, -1))
     )
 
 
 def is_last_wrap(above: Line, line: Line, columns: list[Piece]) -> bool:
-    return abs(line.top - above.bottom) < line.size / 2 and line.left > columns[0].right and not is_row(line)
+    return (
+        not above.ruled
+        and abs(line.top - above.bottom) < line.size / 2
+        and line.left > columns[0].right
+        and not is_row(line)
+    )
 
 
 def rows_of(region: Sequence[Line], columns: list[Piece]) -> list[list[str]]:
+    if region[0].ruled:
+        return [[piece.text for piece in line.pieces] for line in region]
     borders = [(column.right + columns[index + 1].left) / 2 for index, column in enumerate(columns[:-1])]
     rows: list[list[str]] = []
     last, bottom = len(columns), 0.0

@@ -27,6 +27,8 @@ class Line:
     size: float
     bold: bool = False
     monospace: bool = False
+    ruled: bool = False
+    """Whether it is a whole row of a ruled table, with a piece for each column."""
 
     @property
     def text(self) -> str:

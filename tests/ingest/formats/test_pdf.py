@@ -123,3 +123,179 @@ def test_a_quote_is_marked_where_it_stands_despite_hyphenation(pdf):
 def test_a_page_that_is_gone_cannot_be_shown(pdf):
     with pytest.raises(ReadError, match="no page 2"):
         render(pdf(column(PROSE)), 2, "bridge")
+
+
+def rule(left, y, right, bottom=None):
+    return f"0.5 w {left} {792 - y} m {right} {792 - (bottom or y)} l S\n"
+
+
+def typed(x, text):
+    """In Courier, whose letters are 6 points wide."""
+    return x, 200, text, 10, "Courier"
+
+
+RENT = [typed(72, "The rent is 900750 euros.")]
+
+
+@pytest.mark.parametrize(
+    "strike",
+    [
+        {"prefix": rule(144, 197, 162)},
+        {"prefix": "144 594.7 18 0.6 re f\n"},
+        {"prefix": "0 1 -1 0 792 0 cm\n" + rule(144, 197, 162), "page_entries": "/Rotate 90"},
+        {"extra": ["<</Subtype/StrikeOut/Rect[144 589 162 601]>>"], "page_entries": "/Annots[3 0 R]"},
+    ],
+    ids=["line", "thin box", "turned page", "annotation"],
+)
+def test_struck_out_text_is_left_out(reading, pdf, strike):
+    assert reading(pdf(RENT, **strike)).texts() == ["The rent is 750 euros."]
+
+
+@pytest.mark.parametrize("line", [rule(144, 201, 162), rule(20, 197, 590)], ids=["underline", "line of a chart"])
+def test_other_lines_strike_nothing_out(reading, pdf, line):
+    assert reading(pdf(RENT, prefix=line)).texts() == ["The rent is 900750 euros."]
+
+
+def test_a_reviewers_replacement_and_comment_are_read(reading, pdf):
+    remarks = [
+        "<</Subtype/StrikeOut/Rect[0 0 1 1]/QuadPoints[144 601 180 601 144 589 180 589]>>",
+        "<</Subtype/Caret/Rect[178 589 184 597]/Contents(600)>>",
+        "<</Subtype/Highlight/Rect[72 589 90 601]/T(Ann)/Contents(Too high)>>",
+    ]
+    result = reading(pdf(RENT, extra=remarks, page_entries="/Annots[3 0 R 4 0 R 5 0 R]"))
+    assert result.texts() == ["The rent is 600 euros.", "[Comment by Ann: Too high]"]
+
+
+def test_a_quote_is_marked_across_what_is_struck_out(pdf):
+    path = pdf(RENT, prefix=rule(144, 197, 162))
+    assert render(path, 1, "rent is 750 euros") != render(path, 1, "absent words")
+
+
+def test_raised_and_lowered_text_does_not_run_into_its_line(reading, pdf):
+    line = [typed(72, "Up to 10"), (120, 196, "4", 7, "Courier"), typed(124.2, ", in CO")]
+    line += [(166.2, 202, "2", 7, "Courier"), typed(170.4, " a day.")]
+    assert reading(pdf(line)).texts() == ["Up to 10^4, in CO2 a day."]
+
+
+MEALS = [(90, 200, "Vegetarian"), (190, 200, "Fish")]
+
+
+def test_a_forms_check_boxes_stand_beside_their_labels(reading, pdf):
+    boxes = [
+        f"<</Type/Annot/Subtype/Widget/FT/Btn/T(Box{x})/V/{state}/AS/{state}/Rect[{x} 590 {x + 10} 600]>>"
+        for x, state in ((75, "Yes"), (175, "Off"))
+    ]
+    entries = {"page_entries": "/Annots[3 0 R 4 0 R]", "catalog_entries": "/AcroForm<</Fields[3 0 R 4 0 R]>>"}
+    assert reading(pdf(MEALS, extra=boxes, **entries)).texts() == ["☒ Vegetarian ☐ Fish"]
+
+
+@pytest.mark.parametrize(("tick", "letter"), [("77 595 m 79 592 l 84 599 l S\n", []), ("", [(77, 200, "X")])])
+def test_drawn_check_boxes_are_read(reading, pdf, tick, letter):
+    squares = "75 590 10 10 re S 175 590 10 10 re S\n"
+    assert reading(pdf(MEALS + letter, prefix=squares + tick)).texts() == ["☒ Vegetarian ☐ Fish"]
+
+
+def test_a_list_in_a_form_gives_the_label_that_it_shows(reading, pdf):
+    field = "<</Subtype/Widget/FT/Ch/Ff 131072/T(Land)/Opt[[(1)(Chad)][(2)(Peru)]]/V(2)/Rect[72 72 200 90]>>"
+    path = pdf([], extra=[field], page_entries="/Annots[3 0 R]", catalog_entries="/AcroForm<</Fields[3 0 R]>>")
+    assert reading(path).texts() == ["Land: Peru"]
+
+
+@pytest.mark.parametrize(
+    "margin",
+    [
+        lambda n: [(72, 40, f"Invoice number {1040 + n}")],
+        lambda n: [(72, 40, f"Week {n}")],
+        lambda n: [(500, 40, f"{1040 + n}")],
+        lambda n: [(72, 40, "Invoice"), (130, 40, f"{100 + n}")],
+        lambda n: [(72, 40, f"Invoice {1040 + n}"), (480, 40, "Page 1 of 1")],
+        lambda n: [(72, 750, "Total"), (500, 750, f"{n * 37}")],
+        lambda n: [(72, 750, "Amount due: $50")],
+    ],
+)
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_fact_in_the_margin_stays_on_its_page(reading, pdf, margin, count):
+    result = reading(pdf(*(margin(n) + column(PROSE) for n in range(1, count + 1))))
+    assert all(" ".join(text for *_, text in margin(n)) in result.texts(page=n) for n in range(1, count + 1))
+
+
+@pytest.mark.parametrize(
+    "margin",
+    [
+        lambda n: [(300, 760, f"- {n} -")],
+        lambda n: [(300, 760, f"Seite {n} von 3")],
+        lambda n: [(72, 760, f"Annual report 2023 | {n + 10}")],
+        lambda n: [(72, 40, f"Chapter on {'boats' * n}"), (520, 40, f"{n + 10}")],
+        lambda n: [(72, 40, "Confidential")],
+    ],
+)
+def test_page_furniture_goes(reading, pdf, margin):
+    assert reading(pdf(*(margin(n) + column(PROSE) for n in (1, 2, 3)))).texts() == [JOINED] * 3
+
+
+def test_a_running_line_that_states_something_is_kept_once(reading, pdf):
+    result = reading(pdf(*[[(72, 40, "Account 4711"), *column(PROSE)]] * 3))
+    assert result.texts() == ["Account 4711", *[JOINED] * 3]
+
+
+def table(rows, y, x=72):
+    return [(x + 120 * at, y + 14 * n, cell) for n, row in enumerate(rows) for at, cell in enumerate(row) if cell]
+
+
+STOCK = [
+    ("Depot", "Bikes", "Pumps"),
+    ("Ashby", "23", "96"),
+    ("Elm", "59", "86"),
+    ("Oak", "14", "82"),
+    ("Yew", "7", "5"),
+]
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        [table(STOCK[:3], 700), table(STOCK[3:], 72)],
+        [table(STOCK[:3], 700), table(STOCK[3:], 72, x=110)],
+        [table(STOCK[:3], 700), table(STOCK[:1] + STOCK[3:], 72)],
+        [table(STOCK[:3], 700), [(72, 60, "(continued)"), *table(STOCK[3:], 90)]],
+        [table(STOCK[:4], 690), table(STOCK[4:], 72)],
+        [column(PROSE) + table(STOCK[:1], 720), table(STOCK[1:], 72)],
+        [table(STOCK[:2], 700), table(STOCK[2:4], 72), table(STOCK[4:], 72)],
+    ],
+    ids=["plain", "other margins", "header again", "a note", "one row", "only the header", "three pages"],
+)
+def test_a_table_keeps_its_column_names_across_pages(reading, pdf, pages):
+    result = reading(pdf(*pages))
+    assert result.records == [dict(zip(STOCK[0], row, strict=True)) for row in STOCK[1:]]
+    assert result.rows[-1].page == len(pages)
+
+
+def test_another_table_on_the_next_page_keeps_its_own_names(reading, pdf):
+    result = reading(pdf(table(STOCK, 680), table([("Name", "Age", "Floor"), ("Ann", "30", "2")], 72)))
+    assert result.records[-1] == {"Name": "Ann", "Age": "30", "Floor": "2"}
+
+
+def test_a_struck_out_row_does_not_end_its_table(reading, pdf):
+    result = reading(pdf(table(STOCK, 300), prefix=rule(72, 325, 323)))
+    assert [record["Depot"] for record in result.records] == ["Ashby", "Oak", "Yew"]
+
+
+def ruled(heights, places=(70, 190, 310, 430)):
+    down = "".join(rule(x, heights[0], x, heights[-1]) for x in places)
+    return down + "".join(rule(places[0], y, places[-1]) for y in heights)
+
+
+def test_the_borders_of_a_table_tell_its_cells(reading, pdf):
+    page = [(115, 312, "Item"), (235, 312, "Use"), (350, 312, "Price")]
+    page += [(72, 338, "Rope"), (192, 332, "For mooring and"), (192, 344, "towing"), (415, 338, "12")]
+    page += [(72, 362, "Sail"), (192, 362, "Not sold this year")]
+    borders = ruled([300, 320, 350, 370], (70, 190, 430)) + rule(310, 300, 310, 350)
+    assert reading(pdf(page, prefix=borders)).records == [
+        {"Item": "Rope", "Use": "For mooring and towing", "Price": "12"},
+        {"Item": "Sail", "Use": "Not sold this year", "Price": "Not sold this year"},
+    ]
+
+
+def test_rows_between_the_same_two_rules_stay_apart(reading, pdf):
+    result = reading(pdf(table(STOCK, 311), prefix=ruled([300, 314, 400])))
+    assert result.records == [dict(zip(STOCK[0], row, strict=True)) for row in STOCK[1:]]
