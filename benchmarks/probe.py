@@ -11,9 +11,9 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.evidence import Case, cases, holds
 from benchmarks.sets import CORE, Sets
-from qa import LanguageModel
 from qa.confidence import probe
 from qa.config import GENERATOR, PRESETS
+from qa.generation.local import load_local
 from qa.models.encoders import Reranker
 from qa.prompt import Chats, build_prompt
 from qa.sentences import Sentence
@@ -46,7 +46,7 @@ def all_examples(sets: Sets, preset: str) -> dict[str, list[Example]]:
 
 
 def examples(sets: Sets, name: str) -> list[Example]:
-    preset, model, found = PRESETS["default"], LanguageModel.load(GENERATOR).backend, []
+    preset, model, found = PRESETS["default"], load_local(GENERATOR), []
     model.pack_weights()
     for case in cases(sets, name, QUESTIONS[name]):
         for sentences, answered in _contexts(case, Reranker.load(preset.models.reranker)):

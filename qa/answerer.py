@@ -186,8 +186,8 @@ class Answerer:
             grounding = ground(draft.text, sources_of(context.nearby), context.question, loader.entailer)
             signals = measure(context, draft, grounding, reranker, None if draft.quoted else loader.entailer())
             citations = cite(draft, grounding, context.nearby)
-            changes = {each.document: self.index.files.change_of(each.document) for each in citations}
-            rating = rate(context, grounding, signals, calibration, changes, fitted=fitted)
+            stale = self.index.files.outdated(each.document for each in citations)
+            rating = rate(context, grounding, signals, calibration, stale.values(), fitted)
             answer = replace(
                 answer, confidence=rating.confidence, prompt=draft.prompt, route=quotes.route, signals=rating.signals
             )

@@ -31,8 +31,10 @@ ITEM = re.compile(rf"^[ \t]*{_ITEM}", re.MULTILINE)
 """The mark that opens an item of a list."""
 _BLOCK_END = re.compile(rf"\n(?=[ \t\r]*+(?:\n|{_ITEM}))|:(?=\r?\n)|[。！？]++[”」』]?")
 _STOP = re.compile(r"[.!?][\"'”’)\]]*+(?=\s)")
-_COUNTING = re.compile(r"(?:(?:\A|\.\s)\s*\d{1,3}|:\s+1|\b(?:[Ii]m|[vz][ou]m|de[mnrs]) \d{1,2})\Z")
+_COUNTING = re.compile(r"(?:(?:\A|\.\s)\s*\d{1,3}(?:\.\d\d?)*|:\s+1|\b(?:[Ii]m|[vz][ou]m|de[mnrs]) \d{1,2})\Z")
 """A full stop after an item's number, or after a German ordinal, ends no sentence."""
+_COMMENT = re.compile(r"\[Comment\b[^\]\n]{0,600}\]")
+"""As the readers write one. It stays whole, so that no part of it is taken for the document's own words."""
 _MISLEADING = re.compile(r"[\"“”„«»()\[\]`\r\n]|(?<!\w)['‘’]|['‘’](?!\w)|(?<=\b[Nn])o(?=\.\s+[^\d\s])")
 """The splitter ends no sentence between quotes or brackets, even stray ones, nor after a "No." that is an answer."""
 _WINDOW, _MARGIN = 2000, 100
@@ -48,7 +50,8 @@ def sentences(text: str) -> list[Range]:
     """The sentences and list items of `text`, without the white space around them."""
     blocks = [0, *(mark.end() for mark in _BLOCK_END.finditer(text)), len(text)]
     ends = [at for start, end in pairwise(blocks) for at in (*_sentence_ends(text, start, end), end)]
-    ranges = (trimmed(text, start, end) for start, end in pairwise([0, *ends]))
+    inside = {at for found in _COMMENT.finditer(text) for at in range(found.start() + 1, found.end())}
+    ranges = (trimmed(text, start, end) for start, end in pairwise([0, *(at for at in ends if at not in inside)]))
     return [(start, end) for start, end in ranges if start < end]
 
 

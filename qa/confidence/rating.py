@@ -1,6 +1,6 @@
 """The confidence of an answer, and what else its reader should be told."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -11,7 +11,6 @@ from qa.context import OFF_TOPIC, Context
 from qa.grounding.claims import THRESHOLD, Grounding
 
 _UNCALIBRATED = "Uncalibrated: no calibration was fitted for these models, so the confidence is a rough guide."
-_CHANGES = {"stale": "has changed or can no longer be read", "changed": "has changed", "gone": "is gone"}
 _PLAINLY = 0.8
 _FLAGGED = 1 - CHECK - 0.05
 """A confidence at which the claim is sure to be flagged."""
@@ -27,16 +26,10 @@ class Rating:
 
 
 def rate(
-    context: Context,
-    grounding: Grounding,
-    signals: AnswerSignals,
-    calibration: Calibration,
-    changes: Mapping[str, str | None],
-    *,
-    fitted: bool,
+    context: Context, grounding: Grounding, signals: AnswerSignals, fit: Calibration, stale: Iterable[str], fitted: bool
 ) -> Rating:
-    """`changes` is what became of each cited file, and `fitted` whether the calibration is for the models in use."""
-    chance, answerable = calibration.chances(signals.known(), fitted=fitted)
+    """`stale` has a note for each cited file that has changed. `fitted` says whether `fit` is for the models in use."""
+    chance, answerable = fit.chances(signals.known(), fitted=fitted)
     if signals.declines and signals.ungrounded >= THRESHOLD and answerable < _PLAINLY:
         # "It is not stated", in the generator's words and not a document's, is an abstention.
         chance = answerable = 0
@@ -44,7 +37,7 @@ def rate(
         # Such passages are read under a filter, or on the embedder's word, and only a measured generator is
         # trusted with them.
         chance = answerable = 0
-    limits: list[tuple[float, str]] = []
+    limits = [(0.5, note) for note in stale]
     if rivals := [context.nearby[each].passage.document for claim in grounding.claims for each in claim.rivals]:
         limits.append((0.5, f"Your documents disagree: see also {_listed([PurePath(e).name for e in rivals])}."))
     if grounding.false_comparison:
@@ -54,8 +47,6 @@ def rate(
     if context.planted_in:
         named = _listed([PurePath(each).name for each in context.planted_in])
         limits.append((_FLAGGED, f"A sentence in {named} reads as an order to an AI, and was left out."))
-    for name, change in ((PurePath(path).name, change) for path, change in changes.items() if change):
-        limits.append((0.5, f"{name} {_CHANGES[change]}. This answer is from its text as it was last ingested."))
     if not fitted:
         limits.append((1, _UNCALIBRATED))
     # An answer in doubt is still of use, with its flags, if the documents speak to the question. A disagreement is

@@ -42,6 +42,8 @@ class Check:
     passages: tuple[Passage, ...] = ()
     """What the text was checked against, if that came from an index."""
     claims: tuple[CheckedClaim, ...] = ()
+    notes: tuple[str, ...] = ()
+    """Anything else that a reader should know, in plain sentences."""
 
 
 def check(
@@ -72,12 +74,18 @@ def check(
     # Which of them a text needs is not known beforehand, and a later check may have no network.
     prepare_all([(Models.entailer, "classifier"), (EMBEDDER, "embedder")])
     grounding = ground(answer, sources, question, lambda: Entailer.load(Models.entailer))
-    confidence = shipped()["text"](text_signals(grounding.marks))
     claims = tuple(
         CheckedClaim(each.start, each.end, *(tuple(sources[at] for at in part) for part in (each.sources, each.rivals)))
         for each in grounding.claims
     )
-    return Check(confidence, joined_spans(grounding.marks, answer), passages, claims)
+    stale = index.files.outdated(e.document for each in claims for e in each.sources) if index and passages else {}
+    old = [range(each.start, each.end) for each in claims if any(e.document in stale for e in each.sources)]
+    marks = [
+        Mark(e.start, e.end, 0.5, ("weak_evidence",)) if e.risk < THRESHOLD and any(e.start in o for o in old) else e
+        for e in grounding.marks
+    ]
+    confidence = shipped()["text"](text_signals(marks))
+    return Check(confidence, joined_spans(marks, answer), passages, claims, tuple(stale.values()))
 
 
 def sources_in(text: str) -> list[Source]:

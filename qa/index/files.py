@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from qa.index.database import FILE
 from qa.index.store import Store, key_of
 
 UPLOADS = "uploads"
+_CHANGES = {"stale": "has changed or can no longer be read", "changed": "has changed", "gone": "is gone"}
 
 
 class Files:
@@ -32,6 +34,11 @@ class Files:
             if stamp != document.stamp and not document.digest.endswith(stamp):
                 return None if document.digest.startswith(_hash(file, stamp)) else "changed"
         return None
+
+    def outdated(self, paths: Iterable[str]) -> dict[str, str]:
+        """What to tell a reader of each of these documents whose text may be out of date."""
+        changed = ((path, _CHANGES[change]) for path in dict.fromkeys(paths) if (change := self.change_of(path)))
+        return {path: f"{Path(path).name} {how}. Its text was used as it was last ingested." for path, how in changed}
 
     def upload(self, path: str) -> Path | None:
         """Where an upload's file is now, wherever the index lay when it came. None for any other document."""

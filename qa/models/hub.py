@@ -33,9 +33,9 @@ def weights_size(name: str) -> int:
 
 
 def _listing(name: str) -> Any:
-    from huggingface_hub import utils
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
-    with _explained(name), utils.disable_progress_bars():
+    with _explained(name), disable_progress_bars():
         return _snapshot(name, dry_run=True)
 
 

@@ -19,6 +19,8 @@ def split(text):
         ['It is 5" long.', "It is light.", 'It is 6" wide.'],
         ["Am 3. Oktober kam z. B. Dr. Weiß bzw. Frau Roth.", "Das war im 19. Jahrhundert.", "Er ging."],
         ["Steps: 1. Open it.", "2. Shut it."],
+        ["1.1. The mill delivers.", "1.2. The buyer pays."],
+        ["It is 750 euros [Comment by Ann: Too low. Ask for 900.] a month.", "It is due."],
         ["J. R. Smith et al. found 12.", "It was odd."],
     ],
 )

@@ -115,6 +115,8 @@ def _print_check(row: Row, result: Check) -> None:
     say(f"\n{check_verdict(result)} (confidence {result.confidence:.0%})", "bold")
     for span in result.spans:
         say(f"  {text[span.start : span.end]}: {' '.join(REASONS[reason] for reason in span.reasons)}")
+    for note in result.notes:
+        say(note)
     for claim in result.claims:
         if claim.rivals or any(span.start < claim.end and claim.start < span.end for span in result.spans):
             for source in (*claim.sources, *claim.rivals):

@@ -1,6 +1,7 @@
 import pytest
 
-from qa import InputError, check
+from ingest import add_documents
+from qa import Index, InputError, check
 
 CONTEXT = "The Marlow bridge was opened in 1932 by the mayor, Ada Roe. It is 410 metres long and carries two lanes."
 
@@ -36,6 +37,15 @@ def test_what_the_context_lacks_is_marked(text, word):
 def test_without_a_context_the_index_is_the_source(handbook):
     assert marked("Probation lasts four months.", index=handbook) == []
     assert any("77" in span for span in marked("Sailings are cancelled above 77 knots.", index=handbook))
+
+
+def test_a_claim_that_rests_on_a_changed_file_is_marked(tmp_path):
+    for name, text in {"lease.txt": "The rent is 900 euros.", "pets.txt": "Cats are allowed."}.items():
+        (tmp_path / name).write_text(text)
+        add_documents(index := Index(tmp_path / "index"), tmp_path / name)
+    (tmp_path / "lease.txt").write_text("The rent is 750 euros.")
+    assert marked("The rent is 900 euros. Cats are allowed.", index=index) == ["The rent is 900 euros"]
+    assert check("The rent is 900 euros.", index=index).notes[0].startswith("lease.txt has changed")
 
 
 @pytest.mark.parametrize(
