@@ -29,7 +29,7 @@ class EnclosingWriter(Writer):
         name = one_line(name)
         self.place = f"{kind} {name}"
         try:
-            with reading.explained("document"), _nested():
+            with reading.explained(Path(name)), _nested():
                 content = read()
         except ReadError as error:
             self._problems.append(f"{self.place} is not read: {error}")

@@ -23,7 +23,7 @@ def current_parts(picture: Picture) -> list[Picture]:
     ink = _ink(contrast)
     struck = np.zeros(ink.shape[1], bool)
     for row in range(round(0.35 * height), round(0.68 * height)) if height >= _LOWEST else ():
-        for start, end in _runs(ink[row : row + 2].any(axis=0), 0.9 * height):
+        for start, end in _runs(ink[row] | ink[row + 1], 0.9 * height):
             if _is_strike(ink[:, start:end], row + 0.5) and _is_ridge(contrast[:, start:end], row):
                 struck[max(start - 1, 0) : end + 1] = True
     if not struck.any():

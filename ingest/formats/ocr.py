@@ -187,7 +187,8 @@ def _find(image: Image.Image) -> list[_Found]:
 def _detect(image: Image.Image) -> tuple[Any, list[ink.Picture]]:
     """Each line's corners and picture. Called as a whole, RapidOCR would not tell of the lines that it cannot read."""
     engine = _engine()
-    from rapidocr.main import RapidOCRError, map_boxes_to_original
+    from rapidocr.main import RapidOCRError
+    from rapidocr.utils.process_img import map_boxes_to_original
 
     scaled, changes = engine.preprocess_img(engine.load_img(image))
     try:

@@ -1,7 +1,6 @@
 """Outlook's .msg files: OLE storages with a stream for each property, as [MS-OXMSG] describes them."""
 
 import datetime
-import re
 import struct
 from collections.abc import Iterator
 from email.utils import format_datetime
@@ -18,6 +17,7 @@ from ingest.formats.characters import cleaned, decode
 from ingest.formats.enclosing import EnclosingWriter
 from ingest.formats.mail import write_headers, write_plain
 from ingest.formats.markup import parse_html, write_markup
+from ingest.formats.office.rtf_groups import Group, Word, parse_groups
 from qa.errors import ReadError
 
 _SUBJECT, _SENT, _SENDER, _DISPLAY_TO, _DISPLAY_CC = 0x0037, 0x0039, 0x0C1A, 0x0E04, 0x0E03
@@ -30,8 +30,9 @@ _IN_BODY = 4
 _PROPERTIES = "__properties_version1.0"
 _CHARSETS = {65001: "utf-8", 20127: "us-ascii", 20866: "koi8-r", 21866: "koi8-u", 51932: "euc-jp", 51949: "euc-kr"}
 _CHARSETS |= {28590 + part: f"iso-8859-{part}" for part in range(1, 16)}
-_RTF_TOKEN = re.compile(rb"\\([a-z]+)(-?\d+)? ?|((?:\\'[\da-f]{2})+)|\\(.)|([{}])|([^\\{}\r\n]+)", re.I | re.S)
-_RTF_TEXT = {b"par": "\n", b"line": "\n", b"tab": "\t", b"{": "{", b"}": "}", b"\\": "\\", b"~": "\xa0"}
+_RTF_TABLES = ("fonttbl", "colortbl", "stylesheet", "pntext")
+_RTF_TEXT = {"par": "\n", "line": "\n", "tab": "\t", "lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”"}
+_RTF_TEXT |= {"endash": "–", "emdash": "—", "bullet": "•"}
 
 
 class _Storage:
@@ -107,41 +108,23 @@ def _write_body(writer: EnclosingWriter, message: _Storage) -> None:
     markup = message.text(_HTML) or decode(message.data(_HTML), _charset(message.number(_HTML_CODE_PAGE)))
     rich = compressed_rtf.decompress(packed) if not markup and (packed := message.data(_RTF)) else b""
     if markup or b"\\fromhtml" in rich[:200]:
-        write_markup(writer, parse_html(markup or _wrapped_html(rich)))
+        write_markup(writer, parse_html(markup or "".join(_wrapped_html(parse_groups(rich)))))
     elif (plain := message.text(_BODY)) and (not rich or b"\\fromtext" in rich[:200]):
         write_plain(writer, plain)
     elif rich:
         writer.include(rtf.parse(rich))
 
 
-def _wrapped_html(data: bytes) -> str:
+def _wrapped_html(group: Group, for_rtf: bool = False) -> Iterator[str]:
     """The HTML that Outlook keeps within RTF, as [MS-OXRTFEX] describes it."""
-    page = re.search(rb"\\ansicpg(\d+)", data)
-    charset = _charset(int(page[1]) if page else 1252)
-    parts: list[str] = []
-    groups: list[tuple[bool, bool]] = []
-    skipped = for_rtf = is_substitute = False
-    for word, number, escaped, symbol, brace, text in _RTF_TOKEN.findall(data):
-        found = _RTF_TEXT.get(word or symbol, "")
-        if brace == b"{":
-            groups.append((skipped, for_rtf))
-        elif brace and groups:
-            skipped, for_rtf = groups.pop()
-        elif symbol == b"*" or word in (b"fonttbl", b"colortbl", b"stylesheet", b"pict"):
-            skipped = True
-        elif word == b"htmltag":
-            skipped = for_rtf = False
-        elif word == b"htmlrtf":
-            for_rtf = number != b"0"
-        elif word == b"u" and number:
-            found = chr(int(number) % 0x10000)
-        elif escaped or text:
-            raw = bytes.fromhex(escaped.replace(b"\\'", b"").decode()) if escaped else text
-            found = decode(raw[is_substitute:], charset)
-        is_substitute = word == b"u"  # One character follows it, for programs that do not know Unicode.
-        if not (skipped or for_rtf):
-            parts.append(found)
-    return "".join(parts).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    for item in group.items:
+        if isinstance(item, Group):
+            if item.name == "htmltag" or not (item.optional or item.name in _RTF_TABLES):
+                yield from _wrapped_html(item, for_rtf and item.name != "htmltag")
+        elif isinstance(item, Word) and item.name == "htmlrtf":
+            for_rtf = item.value != 0
+        elif not for_rtf:
+            yield item if isinstance(item, str) else _RTF_TEXT.get(item.name, "")
 
 
 def _charset(code_page: int) -> str:

@@ -12,7 +12,7 @@ _LETTER_AND_DIGIT = re.compile(r"[^\W\d]\W?\d|\d\W?[^\W\d]")
 _TRAILING = ".,;:)]"
 _SYMBOL = re.compile("[\uf020-\uf0ff]|^[\x6f-\x72\x78\xa3\xa8\xfb-\xfePQRST]$")
 """What a box or a tick is stored as, in a symbol font that does not say what it shows."""
-_SYMBOL_FONT = re.compile(r"(symbol|wingdings|webdings)[ -]?([23])?", re.IGNORECASE)
+_SYMBOL_FONT = re.compile(r"^(?:\w{6}\+)?(symbol|wingdings|webdings)[ -]?([23])?", re.IGNORECASE)
 _USUAL_BOXES = "\uf06f\uf0a8\uf0fd\uf0fe"
 _LONGEST_SHIFT = 30
 
@@ -156,6 +156,8 @@ def _shown(glyphs: Glyphs, character: str, index: int) -> str:
     font = _SYMBOL_FONT.search(glyphs.font(index))
     if not font and character in _USUAL_BOXES:  # The font that stands in for Wingdings keeps its codes.
         return in_font(character, "Wingdings")
+    if not font and character >= "\uf000" and glyphs.text[index + 1 : index + 2].strip():  # Not a bullet.
+        return in_font(character, "Symbol") if "OpenSymbol" in glyphs.font(index) else character
     if not font or (font[1].lower() == "symbol" and character < "\uf000"):
         return character
     shown = in_font(character, " ".join(filter(None, font.groups())))

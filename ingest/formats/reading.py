@@ -72,7 +72,7 @@ def read(path: Path) -> Content:
     if module is None:
         raise ReadError(UNKNOWN_FORMAT)
     reader = import_module(f"ingest.formats.{module}")
-    with explained(f"{path.suffix} file"), one_allowance():
+    with explained(path), one_allowance():
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise ReadError("it is not a regular file")
@@ -88,8 +88,8 @@ def require_size(path: Path, size: int) -> None:
 
 
 @contextmanager
-def explained(kind: str) -> Iterator[None]:
-    """Turns whatever goes wrong in reading something of this kind, such as ".pdf file", into a ReadError."""
+def explained(path: Path) -> Iterator[None]:
+    """Turns whatever goes wrong in reading a file of this name into a ReadError."""
     try:
         yield
     except (ReadError, KeyboardInterrupt, SystemExit):
@@ -101,7 +101,8 @@ def explained(kind: str) -> Iterator[None]:
     except BaseException as error:  # Parsers meet damaged files with errors of every type, and Rust ones panic.
         if isinstance(error, OSError) and error.strerror:
             raise ReadError(f"it cannot be opened: {error.strerror}") from error
-        detail = " ".join(str(error).split())[:120] or type(error).__name__
+        kind = f"{path.suffix} file" if supports(path) else "document"
+        detail = " ".join(str(error).replace(str(path), path.name).split())[:120] or type(error).__name__
         raise ReadError(f"it is damaged, or not really a {kind} ({detail})") from error
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from ingest.content import Content
 from ingest.formats.characters import one_line
 from ingest.formats.container import open_container, refuse_encrypted
+from ingest.formats.office.package import Member
+from ingest.formats.runs import comment
 from ingest.formats.workbooks import ods, xlsx
-from ingest.formats.workbooks.package import Package
 from ingest.formats.workbooks.sheet import Sheet, address
 from ingest.formats.writer import Writer
 from qa.errors import ReadError
@@ -55,15 +56,15 @@ def _binary(path: Path) -> Iterator[Sheet]:
 
 def _zipped(path: Path) -> Iterator[Sheet]:
     with open_container(path) as archive:
-        package = Package(archive)
-        if package.workbook.endswith(".bin"):
+        part = Member(archive).by_kind("officeDocument")
+        if part is None and "content.xml" in archive.namelist():
+            yield from ods.sheets(archive)
+        elif part and part.name.endswith(".bin"):
             from ingest.formats.workbooks import xlsb
 
-            yield from xlsb.sheets(package)
-        elif package.workbook:
-            yield from xlsx.sheets(package, path)
+            yield from xlsb.sheets(part)
         else:
-            yield from ods.sheets(archive)
+            yield from xlsx.sheets(part or Member(archive, "xl/workbook.xml"), path)
 
 
 def _mark_uncalculated(sheet: Sheet) -> str:
@@ -76,8 +77,7 @@ def _mark_uncalculated(sheet: Sheet) -> str:
 
 
 def _write(writer: Writer, sheet: Sheet) -> None:
-    comments = sorted((cell, text) for cell, text in sheet.comments.items() if text)
-    if not (sheet.rows or comments or any(sheet.text_boxes)):
+    if not (sheet.rows or sheet.comments or any(sheet.text_boxes)):
         return
     place = writer.place = f"sheet {one_line(sheet.name)}"
     writer.heading(sheet.name)
@@ -85,9 +85,10 @@ def _write(writer: Writer, sheet: Sheet) -> None:
     writer.table(grid.values(), numbers=grid, place=f"{place}, row {{row}}")
     for text in sheet.text_boxes:
         writer.paragraph(text)
-    for (row, column), text in comments:
+    for (row, column), remarks in sorted(sheet.comments.items()):
         # The row's first cell and the cell's own text say what the comment is about.
         about = dict.fromkeys([next(filter(None, grid.get(row + 1, ())), ""), sheet.get(row, column)])
-        label = ", ".join(one_line(cell)[:_LONGEST_LABEL] for cell in about if cell)
-        writer.place = f"{place}, row {row + 1}"
-        writer.paragraph(f"Cell {address(row, column)}{label and f' ({label})'} {text}")
+        subject = " | ".join(cell[:_LONGEST_LABEL] for cell in about if cell)
+        writer.place = f"{place}, cell {address(row, column)}"
+        for text, author in remarks:
+            writer.paragraph(comment(text.removeprefix(f"{author}:"), author, subject))

@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import count, groupby
 
 from ingest.content import Block, Content
-from ingest.formats.cells import Merged as Merged
 from ingest.formats.cells import is_single, line
 from ingest.formats.characters import cleaned, one_line
 from ingest.formats.table import Row, table_blocks

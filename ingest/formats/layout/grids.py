@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from statistics import median_low
 
 from ingest.formats.cells import Strong
@@ -86,6 +87,9 @@ def columns_of(region: Sequence[Line]) -> list[Piece]:
     most = max(len(line.pieces) for line in rows)
     # A heading over several columns would fuse them, so the fullest rows decide when the others disagree.
     columns = max((_extents([line for line in rows if len(line.pieces) >= n]) for n in (usual, most)), key=len)
+    # Names set to the left or in the middle need not touch the figures that are set to the right below them.
+    if len(columns) > most and len(below := _extents(rows[1:])) == most == len(rows[0].pieces):
+        columns = below
     filled = sum(bool(_VALUE.search(piece.text)) for line in rows for piece in line.pieces)
     aligned = len(columns) >= usual and filled >= max(6, 0.4 * len(rows) * len(columns))
     return columns if aligned else []
@@ -122,23 +126,50 @@ def is_last_wrap(above: Line, line: Line, columns: list[Piece]) -> bool:
 def rows_of(region: Sequence[Line], columns: list[Piece]) -> list[list[str]]:
     if region[0].ruled:
         return [[piece.text for piece in line.pieces] for line in region]
-    borders = [(column.right + columns[index + 1].left) / 2 for index, column in enumerate(columns[:-1])]
+    borders = [(column.right + following.left) / 2 for column, following in pairwise(columns)]
+    figures = _columns_of_figures(region, columns)
     rows: list[list[str]] = []
+    levels: list[float] = []
     last, bottom = len(columns), 0.0
     for line in region:
-        places = [
-            0 if piece.left <= columns[0].left + line.size else bisect_right(borders, (piece.left + piece.right) / 2)
-            for piece in line.pieces
-        ]
+        places = _places(line, columns, borders, figures)
+        # A cell may be drawn after the rows below it.
+        earlier = (row for row, level in zip(rows, levels, strict=True) if abs(level - line.bottom) < line.size / 3)
+        row = (
+            next((row for row in earlier if not any(row[place] for place in places)), None)
+            if line.bottom < bottom - line.size
+            else None
+        )
         text = line.pieces[0].text
         beside = places[0] > last and line.top < bottom - line.size / 3
         wrapped = places[0] == last and line.top < bottom + line.size / 2 and kind(text) != "figure"
-        if not beside and not (wrapped and (last > 0 or text[:1].islower())):
+        if row is None and not beside and not (wrapped and (last > 0 or text[:1].islower())):
             rows.append([""] * len(columns))
-            bottom = line.bottom
+            levels.append(bottom := line.bottom)
+        row = rows[-1] if row is None else row
         for place, piece in zip(places, line.pieces, strict=True):
-            rows[-1][place] = f"{rows[-1][place]} {piece.text}".strip()
+            row[place] = f"{row[place]} {piece.text}".strip()
+            row[place] = Strong(row[place]) if line.bold else row[place]
         last, bottom = places[-1], max(bottom, line.bottom)
-        if line.bold:
-            rows[-1] = [Strong(cell) for cell in rows[-1]]
     return rows
+
+
+def _columns_of_figures(region: Sequence[Line], columns: list[Piece]) -> set[int]:
+    """Those whose figures end at their right edge."""
+    ends = [piece.right for line in region[:40] for piece in line.pieces if kind(piece.text) in ("figure", "date")]
+    return {index for index, column in enumerate(columns) if sum(abs(end - column.right) < 4 for end in ends) > 1}
+
+
+def _places(line: Line, columns: list[Piece], borders: list[float], figures: set[int]) -> list[int]:
+    """The column of each piece."""
+    if len(line.pieces) == len(columns) and all(a.right <= b.left for a, b in pairwise(line.pieces)):
+        return list(range(len(columns)))
+    places = []
+    for piece in line.pieces:
+        place = (
+            0 if piece.left <= columns[0].left + line.size else bisect_right(borders, (piece.left + piece.right) / 2)
+        )
+        # A name that begins where one column has ended is set to the left in the next, over figures set to the right.
+        is_past = piece.left > columns[place].right - line.size / 4 and place + 1 in figures
+        places.append(place + is_past)
+    return places

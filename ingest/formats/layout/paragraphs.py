@@ -7,7 +7,7 @@ from statistics import median_low
 
 from ingest.formats.layout.page import Line
 
-LIST_ITEM = re.compile(r"[•◦▪▫■□●○‣⁃►▶➢✓·☐☑☒]|(?:[-–*]|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)])\s")
+LIST_ITEM = re.compile(r"[•◦▪▫■□●○‣⁃►▶➢✓·☐☑☒]|(?:[-–*]|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)])\s|\w\)[A-Z]")
 _SENTENCE_END = re.compile(r"[.!?:。！？：؟][\"'”’)\]]*\^?\d{0,2}$")
 _UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _BROKEN = re.compile(r"([^\W\d_]+)[-‐\xad]$")

@@ -1,6 +1,7 @@
 """OpenDocument spreadsheets, which hold each cell's text as it is shown."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from zipfile import ZipFile
 
 from lxml import etree
@@ -8,24 +9,23 @@ from lxml import etree
 from ingest import limits
 from ingest.formats.container import xml_elements, xml_member
 from ingest.formats.number_format import shown
-from ingest.formats.runs import Position, comment
-from ingest.formats.workbooks.sheet import Area, Font, Sheet, Style
+from ingest.formats.office.odf_styles import Styles
+from ingest.formats.workbooks.sheet import Area, Comment, Font, Sheet, Style
 
-_NAMESPACE = "{{urn:oasis:names:tc:opendocument:xmlns:{}:1.0}}"
-_OFFICE, _TABLE, _TEXT, _STYLE = map(_NAMESPACE.format, ("office", "table", "text", "style"))
-_FO = _NAMESPACE.format("xsl-fo-compatible")
+_OFFICE, _TABLE, _TEXT = (f"{{urn:oasis:names:tc:opendocument:xmlns:{n}:1.0}}" for n in ("office", "table", "text"))
 _LAST_COLUMN = 16_384
+
+_Applied = tuple[tuple[str, str], ...]
+"""The family and name of each style that text is under."""
 
 
 def sheets(archive: ZipFile) -> Iterator[Sheet]:
-    reader = _Reader()
-    if "styles.xml" in archive.namelist():
-        for style in xml_member(archive, "styles.xml").iterfind(f"{_OFFICE}styles/{_STYLE}style"):
-            reader.add_style(style)
-    tags = (f"{_STYLE}style", *(_TABLE + name for name in ("shapes", "table-column", "table-row", "table")))
-    for element in xml_elements(archive, "content.xml", *tags):
-        if element.tag == f"{_STYLE}style":
-            reader.add_style(element)
+    common = [xml_member(archive, "styles.xml")] if "styles.xml" in archive.namelist() else []
+    reader = _Reader(Styles(common))
+    tags = (_TABLE + name for name in ("shapes", "table-column", "table-row", "table"))
+    for element in xml_elements(archive, "content.xml", f"{_OFFICE}automatic-styles", *tags):
+        if element.tag == f"{_OFFICE}automatic-styles":
+            reader = _Reader(Styles([*common, deepcopy(element)]))
         elif element.tag == f"{_TABLE}shapes":
             reader.add_shapes(element)
         elif element.tag == f"{_TABLE}table-column":
@@ -38,8 +38,8 @@ def sheets(archive: ZipFile) -> Iterator[Sheet]:
 
 
 class _Reader:
-    def __init__(self) -> None:
-        self._styles: dict[str | None, dict[str, str]] = {}
+    def __init__(self, styles: Styles) -> None:
+        self._styles = styles
         self._sheet, self._row = Sheet(""), 0
         self._column_styles: list[str | None] = []
 
@@ -48,12 +48,6 @@ class _Reader:
         sheet.name, self._sheet, self._row, self._column_styles = name, Sheet(""), 0, []
         return sheet
 
-    def add_style(self, style: etree._Element) -> None:
-        own = {key: value for one in style.iterfind(f"{_STYLE}text-properties") for key, value in one.items()}
-        self._styles[style.get(f"{_STYLE}name", "")] = (
-            self._styles.get(style.get(f"{_STYLE}parent-style-name"), {}) | own
-        )
-
     def add_columns(self, column: etree._Element) -> None:
         count = min(_count(column, "columns-repeated"), _LAST_COLUMN - len(self._column_styles))
         self._column_styles += [column.get(f"{_TABLE}default-cell-style-name")] * count
@@ -61,7 +55,7 @@ class _Reader:
     def add_shapes(self, holder: etree._Element) -> None:
         for shape in holder:
             if shape.tag not in (f"{_TEXT}p", f"{_OFFICE}annotation"):
-                self._sheet.text_boxes.append(self._text(shape.iter(f"{_TEXT}p"), {}))
+                self._sheet.text_boxes.append(self._text(shape.iter(f"{_TEXT}p"), ()))
 
     def add_rows(self, row: etree._Element) -> None:
         top, height, left = self._row, _count(row, "rows-repeated"), 0
@@ -72,16 +66,16 @@ class _Reader:
                 inherited = row.get(f"{_TABLE}default-cell-style-name") or next(
                     iter(self._column_styles[left : left + 1]), None
                 )
-                style = self._styles.get(cell.get(f"{_TABLE}style-name", inherited), {})
+                style = (("table-cell", cell.get(f"{_TABLE}style-name", inherited) or ""),)
                 self._add_cells(cell, style, Area(top, left, top + height - 1, left + width - 1))
             left += width
 
-    def _add_cells(self, cell: etree._Element, style: dict[str, str], area: Area) -> None:
+    def _add_cells(self, cell: etree._Element, style: _Applied, area: Area) -> None:
         sheet, (top, left, bottom, right) = self._sheet, area
         if paragraphs := cell.findall(f"{_TEXT}p"):
             text = self._text(iter(paragraphs), style)
         elif (value := _value(cell)) is not None:
-            text = Style(font=_font(style)).show(value)
+            text = Style(font=self._font(style)).show(value)
         else:
             text = ""
             if cell.get(f"{_TABLE}formula"):
@@ -95,18 +89,23 @@ class _Reader:
             if rows * columns > 1:
                 sheet.merged += (Area(row, left, row + rows - 1, left + columns - 1) for row in range(top, bottom + 1))
         for note in cell.iterfind(f"{_OFFICE}annotation"):
-            author = note.findtext("{*}creator", "")
-            remark = self._text(note.iter(f"{_TEXT}p"), {}).removeprefix(f"{author}:")
-            sheet.comments[top, left] = comment(remark, author)
+            sheet.comments[top, left] = [
+                Comment(self._text(note.iter(f"{_TEXT}p"), ()), note.findtext("{*}creator", ""))
+            ]
         self.add_shapes(cell)
 
-    def _text(self, paragraphs: Iterator[etree._Element], style: dict[str, str]) -> str:
-        stretches = [run for paragraph in paragraphs for run in (("\n", None), *self._stretches(paragraph, style))]
-        return Style(font=_font(style)).show(stretches[1:])
+    def _font(self, style: _Applied) -> Font:
+        look = self._styles.look(style)
+        return Font(look.gone, look.position, look.bold)
 
-    def _stretches(self, element: etree._Element, style: dict[str, str]) -> Iterator[tuple[str, Font]]:
-        style = style | self._styles.get(element.get(f"{_TEXT}style-name"), {})
-        font = _font(style)
+    def _text(self, paragraphs: Iterator[etree._Element], style: _Applied) -> str:
+        stretches = [run for paragraph in paragraphs for run in (("\n", None), *self._stretches(paragraph, style))]
+        return Style(font=self._font(style)).show(stretches[1:])
+
+    def _stretches(self, element: etree._Element, style: _Applied) -> Iterator[tuple[str, Font]]:
+        if name := element.get(f"{_TEXT}style-name"):
+            style = (*style, ("paragraph" if element.tag == f"{_TEXT}p" else "text", name))
+        font = self._font(style)
         yield " " if element.tag in (f"{_TEXT}s", f"{_TEXT}tab", f"{_TEXT}line-break") else element.text or "", font
         for child in element:
             yield from self._stretches(child, style)
@@ -125,12 +124,3 @@ def _value(cell: etree._Element) -> str | None:
         return f"{shown(float(number))} {cell.get(f'{_OFFICE}currency', '')}".strip()
     values = (cell.get(f"{_OFFICE}{kind}-value") for kind in ("string", "date", "time", "boolean"))
     return next((value for value in values if value is not None), None)
-
-
-def _font(style: dict[str, str]) -> Font:
-    if not style:
-        return Font()
-    shift = style.get(f"{_STYLE}text-position", "0").split()[0].rstrip("%")
-    position: Position = "sub" if shift.startswith(("sub", "-")) else "super" if shift.strip("0.") else ""
-    struck = style.get(f"{_STYLE}text-line-through-style", "none") != "none"
-    return Font(struck, position, style.get(f"{_FO}font-weight") in ("bold", "600", "700", "800", "900"))

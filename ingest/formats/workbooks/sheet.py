@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from ingest import limits
@@ -39,6 +40,11 @@ class Style:
         return Strong(text) if self.font.bold else text
 
 
+class Comment(NamedTuple):
+    text: str
+    author: str
+
+
 class Area(NamedTuple):
     """Rows and columns count from 0, and the last of each is part of it."""
 
@@ -53,7 +59,7 @@ class Sheet:
     name: str
     rows: dict[int, dict[int, str]] = field(default_factory=dict)
     merged: list[Area] = field(default_factory=list)
-    comments: dict[tuple[int, int], str] = field(default_factory=dict)
+    comments: dict[tuple[int, int], list[Comment]] = field(default_factory=dict)
     text_boxes: list[str] = field(default_factory=list)
     uncalculated: dict[tuple[int, int], Style] = field(default_factory=dict)
     """The formulas whose results the file does not hold."""
@@ -83,6 +89,20 @@ class Sheet:
             for row in rows[bisect_left(rows, top) : bisect_right(rows, bottom)] if first < last else ():
                 grid[row + 1][first:last] = [text] + [Merged(text)] * (last - first - 1)
         return grid
+
+
+def position(reference: str) -> tuple[int, int]:
+    """The row and column of "B12", from 0."""
+    letters = reference.rstrip("0123456789")
+    return int(reference[len(letters) :] or 1) - 1, column_of(letters)
+
+
+@cache
+def column_of(letters: str) -> int:
+    column = 0
+    for letter in letters.replace("$", "").upper():
+        column = 26 * column + ord(letter) - ord("A") + 1
+    return column - 1
 
 
 def address(row: int, column: int) -> str:

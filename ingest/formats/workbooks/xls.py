@@ -9,8 +9,7 @@ import xlrd
 from ingest import limits
 from ingest.formats.container import LOCKED
 from ingest.formats.number_format import BUILT_IN, GENERAL
-from ingest.formats.runs import comment
-from ingest.formats.workbooks.sheet import Area, Font, Sheet, Style, binary_font, rich_text
+from ingest.formats.workbooks.sheet import Area, Comment, Font, Sheet, Style, binary_font, rich_text
 from qa.errors import ReadError
 
 _SHORT_DATES = (14, 22)
@@ -63,5 +62,5 @@ def _sheet(source: xlrd.sheet.Sheet, styles: dict[int, Style], fonts: dict[int, 
             sheet.put(row, column, styles.get(source.cell_xf_index(row, column), Style()).show(value))
     sheet.merged = [Area(top, left, bottom - 1, right - 1) for top, bottom, left, right in source.merged_cells]
     for cell, note in source.cell_note_map.items():
-        sheet.comments[cell] = comment(note.text.removeprefix(f"{note.author}:"), note.author)
+        sheet.comments[cell] = [Comment(note.text, note.author)]
     return sheet

@@ -8,9 +8,9 @@ from xlrd import error_text_from_code
 
 from ingest import limits
 from ingest.formats.number_format import BUILT_IN, GENERAL
-from ingest.formats.runs import comment
-from ingest.formats.workbooks.package import Package
-from ingest.formats.workbooks.sheet import Area, Font, RichText, Sheet, Style, binary_font, rich_text
+from ingest.formats.office.package import Member
+from ingest.formats.workbooks.overlays import add_overlays, sheet_part
+from ingest.formats.workbooks.sheet import Area, Comment, Font, RichText, Sheet, Style, binary_font, rich_text
 
 
 class _Record(IntEnum):
@@ -34,29 +34,28 @@ _NEXT_CELLS = dict(enumerate(_CONSTANTS, 12))
 """These name no column, and follow the cell before them."""
 
 
-def sheets(package: Package) -> Iterator[Sheet]:
-    book = _Workbook(package)
-    parts = package.parts(package.workbook)
-    for kind, data in _records(package, [package.workbook]):
+def sheets(workbook: Member) -> Iterator[Sheet]:
+    book = _Workbook(workbook)
+    for kind, data in _records(workbook):
         if kind == _Record.SHEET:
             link, end = _string(data, 8)
             if link:
-                yield book.sheet(_string(data, end)[0], parts[link].name)
+                yield book.sheet(_string(data, end)[0], sheet_part(workbook, link))
                 limits.on_page.get()()
 
 
 class _Workbook:
-    def __init__(self, package: Package) -> None:
-        self._package = package
+    def __init__(self, part: Member) -> None:
+        self._part = part
         self._fonts: list[Font] = []
         self._styles: list[Style] = []
         self._read_styles()
-        records = _records(package, package.related(package.workbook, "sharedStrings"))
+        records = _records(part.by_kind("sharedStrings"))
         self._strings = [self._rich(data) for kind, data in records if kind == _Record.SHARED_STRING]
 
-    def sheet(self, name: str, part: str) -> Sheet:
+    def sheet(self, name: str, part: Member) -> Sheet:
         sheet, row, column = Sheet(name), 0, -1
-        for kind, data in _records(self._package, [part]):
+        for kind, data in _records(part):
             if kind == _Record.ROW:
                 row, column = _integer(data), -1
             elif kind == _Record.MERGED:
@@ -68,15 +67,13 @@ class _Workbook:
                 style = self._styles[index] if index < len(self._styles) else Style()
                 sheet.put(row, column, style.show(self._value(holds, data[4:])))
         self._add_comments(sheet, part)
-        self._package.add_overlays(sheet, part)
+        add_overlays(sheet, part, self._part)
         return sheet
 
     def _read_styles(self) -> None:
-        package, codes, for_cells = self._package, dict(BUILT_IN), False
-        from_1904 = any(
-            kind == _Record.PROPERTIES and data[0] & 1 for kind, data in _records(package, [package.workbook])
-        )
-        for kind, data in _records(package, package.related(package.workbook, "styles")):
+        codes, for_cells = dict(BUILT_IN), False
+        from_1904 = any(kind == _Record.PROPERTIES and data[0] & 1 for kind, data in _records(self._part))
+        for kind, data in _records(self._part.by_kind("styles")):
             if kind == _Record.FORMAT:
                 codes[struct.unpack_from("<H", data)[0]] = _string(data, 2)[0]
             elif kind == _Record.FONT:
@@ -88,17 +85,17 @@ class _Workbook:
                 _, code, font = struct.unpack_from("<3H", data)
                 self._styles.append(Style(codes.get(code, GENERAL), self._font(font), from_1904))
 
-    def _add_comments(self, sheet: Sheet, part: str) -> None:
+    def _add_comments(self, sheet: Sheet, part: Member) -> None:
         authors: list[str] = []
         author, row, column = "", 0, 0
-        for kind, data in _records(self._package, self._package.related(part, "comments")):
+        for kind, data in _records(part.by_kind("comments")):
             if kind == _Record.AUTHOR:
                 authors.append(_string(data, 0)[0])
             elif kind == _Record.COMMENT:
                 index, row, _, column = struct.unpack_from("<4I", data)
                 author = "".join(authors[index : index + 1])
             elif kind == _Record.COMMENT_TEXT:
-                sheet.comments[row, column] = comment(Style().show(self._rich(data)).removeprefix(f"{author}:"), author)
+                sheet.comments[row, column] = [Comment(Style().show(self._rich(data)), author)]
 
     def _font(self, index: int) -> Font:
         return self._fonts[index] if index < len(self._fonts) else Font()
@@ -129,14 +126,13 @@ class _Workbook:
         return rich_text(text, [(offset, self._font(font)) for offset, font in struct.iter_unpack("<2H", runs)])
 
 
-def _records(package: Package, names: list[str]) -> Iterator[tuple[int, bytes]]:
-    for name in names:
-        data, at = package.archive.read(name), 0
-        while at < len(data):
-            kind, at = _varint(data, at)
-            size, at = _varint(data, at)
-            yield kind, data[at : at + size]
-            at += size
+def _records(part: Member | None) -> Iterator[tuple[int, bytes]]:
+    data, at = part.archive.read(part.name) if part else b"", 0
+    while at < len(data):
+        kind, at = _varint(data, at)
+        size, at = _varint(data, at)
+        yield kind, data[at : at + size]
+        at += size
 
 
 def _varint(data: bytes, at: int) -> tuple[int, int]:

@@ -8,19 +8,20 @@ from pathlib import Path
 from lxml import etree
 
 from ingest import limits
-from ingest.formats.container import xml_elements, xml_member
+from ingest.formats.container import xml_elements
 from ingest.formats.number_format import BUILT_IN, GENERAL, serial
-from ingest.formats.runs import Position, comment
-from ingest.formats.workbooks.package import Package, column_of, position
-from ingest.formats.workbooks.sheet import Area, Font, RichText, Sheet, Style
+from ingest.formats.office.package import Member
+from ingest.formats.runs import Position
+from ingest.formats.workbooks.overlays import add_overlays, elements, sheet_part
+from ingest.formats.workbooks.sheet import Area, Comment, Font, RichText, Sheet, Style, column_of, position
 
 _ESCAPE = re.compile(r"_x([\dA-Fa-f]{4})_")
 _POSITIONS: dict[str | None, Position] = {"superscript": "super", "subscript": "sub"}
 _TRUE = ("1", "true")
 
 
-def sheets(package: Package, path: Path) -> list[Sheet]:
-    found = list(_Workbook(package).sheets())
+def sheets(workbook: Member, path: Path) -> list[Sheet]:
+    found = list(_Workbook(workbook).sheets())
     if any(sheet.uncalculated for sheet in found):
         from ingest.formats.workbooks.calculation import calculate
 
@@ -29,26 +30,20 @@ def sheets(package: Package, path: Path) -> list[Sheet]:
 
 
 class _Workbook:
-    def __init__(self, package: Package) -> None:
-        self._package = package
-        self._root = xml_member(package.archive, package.workbook)
+    def __init__(self, part: Member) -> None:
+        self._part, self._root = part, part.root
         self._from_1904 = self._is_set("workbookPr", "date1904")
         # Programs that cannot calculate write 0 for each result, and ask Excel to calculate on opening.
         self._no_result = (None, "", "0") if self._is_set("calcPr", "fullCalcOnLoad") else (None, "")
         self._styles = dict(self._read_styles())
-        self._strings = [
-            _string(item)
-            for name in package.related(package.workbook, "sharedStrings")
-            for item in xml_elements(package.archive, name, "{*}si")
-        ]
+        strings = part.by_kind("sharedStrings")
+        self._strings = [*map(_string, xml_elements(part.archive, strings.name, "{*}si"))] if strings else []
 
     def sheets(self) -> Iterator[Sheet]:
-        parts = self._package.parts(self._package.workbook)
         for entry in self._root.iterfind("{*}sheets/{*}sheet"):
-            link = next((value for key, value in entry.items() if key.endswith("}id")), "")
-            if link:
+            if link := next((value for key, value in entry.items() if key.endswith("}id")), ""):
                 sheet = Sheet(_unescaped(entry.get("name", "")))
-                self._fill(sheet, parts[link].name)
+                self._fill(sheet, sheet_part(self._part, link))
                 yield sheet
                 limits.on_page.get()()
 
@@ -56,7 +51,7 @@ class _Workbook:
         return any(element.get(attribute) in _TRUE for element in self._root.iterfind(f"{{*}}{tag}"))
 
     def _read_styles(self) -> Iterator[tuple[str, Style]]:
-        for root in self._package.elements(self._package.workbook, "styles", "styleSheet"):
+        for root in elements(self._part, "styles", "styleSheet"):
             codes = {str(number): code for number, code in BUILT_IN.items()}
             codes |= {one.get("numFmtId", ""): one.get("formatCode", "") for one in root.iterfind("{*}numFmts/*")}
             fonts = {str(index): _font(font) for index, font in enumerate(root.iterfind("{*}fonts/{*}font"))}
@@ -64,9 +59,9 @@ class _Workbook:
                 code, font = codes.get(style.get("numFmtId", ""), GENERAL), fonts.get(style.get("fontId", ""), Font())
                 yield str(index), Style(code, font, self._from_1904)
 
-    def _fill(self, sheet: Sheet, part: str) -> None:
+    def _fill(self, sheet: Sheet, part: Member) -> None:
         row, plain = -1, Style()
-        for element in xml_elements(self._package.archive, part, "{*}row", "{*}mergeCell"):
+        for element in xml_elements(part.archive, part.name, "{*}row", "{*}mergeCell"):
             if corners := element.get("ref"):
                 sheet.merged.append(Area(*position(corners.split(":")[0]), *position(corners.split(":")[-1])))
                 continue
@@ -81,13 +76,13 @@ class _Workbook:
                     sheet.uncalculated[row, column] = style
                 else:
                     sheet.put(row, column, style.show(value))
-        for root in self._package.elements(part, "comments", "comments"):
+        for root in elements(part, "comments", "comments"):
             authors = {str(index): one.text or "" for index, one in enumerate(root.iter("{*}author"))}
             for note in root.iter("{*}comment"):
                 text = "".join(Style().show(_string(body)) for body in note.iterfind("{*}text"))
                 author = authors.get(note.get("authorId", ""), "")
-                sheet.comments[position(note.get("ref", "A1"))] = comment(text.removeprefix(f"{author}:"), author)
-        self._package.add_overlays(sheet, part)
+                sheet.comments[position(note.get("ref", "A1"))] = [Comment(text, author)]
+        add_overlays(sheet, part, self._part)
 
     def _value(self, cell: etree._Element) -> float | str | RichText | None:
         """None for a formula without a result."""

@@ -299,3 +299,10 @@ def test_the_borders_of_a_table_tell_its_cells(reading, pdf):
 def test_rows_between_the_same_two_rules_stay_apart(reading, pdf):
     result = reading(pdf(table(STOCK, 311), prefix=ruled([300, 314, 400])))
     assert result.records == [dict(zip(STOCK[0], row, strict=True)) for row in STOCK[1:]]
+
+
+def test_names_set_to_the_left_belong_to_the_figures_set_to_the_right(reading, pdf):
+    page = [(72, 300, "Line"), (130, 300, "Plan"), (232, 300, "Actual"), (334, 300, "Share")]
+    for n, row in enumerate((("Rent", "1200", "1250", "45.6"), ("Roof", "3000", "2900", "54.4"))):
+        page += [(x, 314 + 14 * n, cell) for x, cell in zip((72, 205, 307, 409), row, strict=True)]
+    assert reading(pdf(page)).records[0] == {"Line": "Rent", "Plan": "1200", "Actual": "1250", "Share": "45.6"}

@@ -60,8 +60,8 @@ def test_xlsx_cells_are_read_as_shown(reading, tmp_path):
     rewrite(tmp_path / "a.xlsx", "xl/styles.xml", b'family val="2"', b'family val="34"')
     result = reading("a.xlsx")
     assert result.records == SHOWN
-    assert result.texts("paragraph", place="sheet Sheet, row 2") == [
-        "Cell B2 (Rent, $1,200.00) [Comment by Ann: Due in May]"
+    assert result.texts("paragraph", place="sheet Sheet, cell B2") == [
+        "[Comment by Ann on “Rent | $1,200.00”: Due in May]"
     ]
 
 
@@ -117,8 +117,9 @@ def ods(*rows):
         f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text", "style")
     )
     styles = "".join(
-        f'<style:style style:name="{name}"><style:text-properties style:text-{setting}/></style:style>'
-        for name, setting in (("struck", 'line-through-style="solid"'), ("raised", 'position="super 58%"'))
+        f'<style:style style:name="{name}" style:family="{family}"><style:text-properties style:text-{setting}/></style:style>'
+        for name, setting in (("struck", 'line-through-type="single"'), ("raised", 'position="super 58%"'))
+        for family in ("text", "table-cell")
     )
     table = f'<office:body><office:spreadsheet><table:table table:name="Costs">{"".join(rows)}</table:table>'
     return {
@@ -149,7 +150,7 @@ def test_ods_cells_are_read_as_shown(reading, archive):
     )
     result = reading(archive("a.ods", members))
     assert (result.records, result.rows[1].place) == (SHOWN, "sheet Costs, row 1000000")
-    assert result.texts()[-1] == "Cell B2 (Rent, $1,200.00) [Comment: Due in May]"
+    assert result.texts()[-1] == "[Comment on “Rent | $1,200.00”: Due in May]"
 
 
 def test_a_filled_cell_repeated_past_the_limit_is_refused(reading, archive):
@@ -224,3 +225,22 @@ def test_a_stray_cell_far_from_the_data_costs_nothing(reading, tmp_path, stray):
 )
 def test_an_export_that_is_only_named_xls_is_read(reading, text):
     assert reading("a.xls", text).records == [{"Item": "Tea", "Price": "3"}]
+
+
+def test_a_thread_of_comments_replaces_the_note_that_stands_in_for_it(reading, archive):
+    thread = "".join(
+        f'<threadedComment ref="A1" personId="p"><text>{text}</text></threadedComment>' for text in ("Why?", "Tax.")
+    )
+    members = {
+        "xl/workbook.xml": '<workbook xmlns:r="r"><sheets><sheet name="A" r:id="worksheet"/></sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": relationships(worksheet="a.xml", person="people.xml"),
+        "xl/_rels/a.xml.rels": relationships(comments="notes.xml", threadedComment="threads.xml"),
+        "xl/a.xml": "<worksheet><sheetData><row><c><v>7</v></c></row></sheetData></worksheet>",
+        "xl/people.xml": '<people><person id="p" displayName="Ann"/></people>',
+        "xl/notes.xml": '<comments><comment ref="A1"><text><t>[Threaded comment]</t></text></comment></comments>',
+        "xl/threads.xml": f"<threads>{thread}</threads>",
+    }
+    assert reading(archive("a.xlsx", members)).texts("paragraph") == [
+        "[Comment by Ann on “7”: Why?]",
+        "[Comment by Ann on “7”: Tax.]",
+    ]
