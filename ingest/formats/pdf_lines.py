@@ -1,7 +1,7 @@
 """The text layer of a PDF page, as placed lines that say what the page shows."""
 
+import math
 import re
-import unicodedata
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,25 +11,21 @@ from itertools import pairwise
 import pypdfium2
 
 from ingest.formats.layout.lattice import Border, Lattice, lattices, with_ruled_rows
-from ingest.formats.layout.page import RIGHT_TO_LEFT, Line, Page, Piece
+from ingest.formats.layout.page import RIGHT_TO_LEFT, Line, Page
 from ingest.formats.pdf_annotations import Annotations, Insertion, annotations
 from ingest.formats.pdf_drawings import Drawings, drawings
 from ingest.formats.pdf_glyphs import Box, Glyphs, holds, turned
+from ingest.formats.pdf_pieces import CELL_GAP, Groups, grouped, pieces_of
 from ingest.formats.pdf_spans import Span, mark_shifted, spans_of, with_strikes
-from ingest.formats.runs import Run, check_box, joined
+from ingest.formats.runs import check_box
 
 # PDFium marks a hyphen at the end of a line with U+0002, and leaves out the line break after it.
 _LINE = re.compile(r"[^\r\n][^\r\n\x02]*\x02?")
 _WORD = re.compile(r"[^\s\0]+")
-_LIGATURE = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")
-_SYMBOL_BULLET = re.compile("^[\x01-\x08\uf000-\uf8ff](?= |$)")
-_CONTROL = re.compile("[\0-\x1f\ufffe]")
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi\b|bx\d", re.IGNORECASE)
 _MONOSPACE = re.compile(r"mono(?!type)|courier|consol|menlo|nimbusmon|tt\d\d?$", re.IGNORECASE)
 _TICKS = frozenset("xX×✓✔✕✖✗✘🗸🗶🗴■●")
 _BOXES = frozenset("☐☑☒□❏❐❑❒○◯")
-_CELL_GAP = 0.95
-"""In font sizes. Justified text seldom has spaces this wide."""
 _SIDE_MARGIN = 0.08
 
 
@@ -57,18 +53,16 @@ def text_layer(page: pypdfium2.PdfPage) -> Page:
     upright = max(turns, key=turns.__getitem__, default=0)
     notes = [*added.notes, *_insert_all([draft for draft in drafts if draft.turn == upright], added, drawn)]
     bounds = page.get_bbox()
+    drafts = [draft for draft in drafts if draft.spans and (draft.turn == upright or not _is_stamp(draft, bounds))]
     _, head, _, foot = turned(bounds, upright)
     tables = _lattices(drawn.rules, upright, head)
-    lines, is_level = [], True
-    for draft in drafts:
-        _, top, _, bottom = turned(bounds, draft.turn)
-        margin, middle = (bottom - top) * _SIDE_MARGIN, (draft.top + draft.bottom) / 2
-        if draft.spans and (draft.turn == upright or top + margin < middle < bottom - margin):
-            is_level = is_level and draft.turn == upright  # The places of other lines say nothing about the rules.
-            borders = [one.at for table in tables for one in table.down if one.start < middle - top < one.end]
-            pieces = tuple(_pieces(draft, sorted(borders) if draft.turn == upright else []))
-            lines.append(Line(pieces, draft.top - top, draft.bottom - top, draft.size, draft.bold, draft.monospace))
-    for table in tables if is_level else ():
+    lines = []
+    groups = [_grouped(draft, tables if draft.turn == upright else [], head) for draft in drafts]
+    for draft, pieces in zip(drafts, pieces_of(groups), strict=True):
+        top = turned(bounds, draft.turn)[1]
+        lines.append(Line(pieces, draft.top - top, draft.bottom - top, draft.size, draft.bold, draft.monospace))
+    # The place of a line that is turned another way cannot be compared with the rules.
+    for table in tables if all(draft.turn == upright for draft in drafts) else ():
         lines = with_ruled_rows(lines, table)
     # Each button of a radio group repeats the group's value.
     return Page(lines, foot - head, notes=tuple(dict.fromkeys(filter(None, notes))))
@@ -101,6 +95,18 @@ def _drafts(glyphs: Glyphs, added: Annotations, drawn: Drawings) -> list[_Draft]
             if through or marked:
                 draft.spans = with_strikes(glyphs, draft.spans, turn, through, marked)
     return drafts
+
+
+def _is_stamp(draft: _Draft, bounds: Box) -> bool:
+    _, top, _, bottom = turned(bounds, draft.turn)
+    return not _SIDE_MARGIN < ((draft.top + draft.bottom) / 2 - top) / (bottom - top) < 1 - _SIDE_MARGIN
+
+
+def _grouped(draft: _Draft, tables: Sequence[Lattice], head: float) -> Groups:
+    middle = (draft.top + draft.bottom) / 2 - head
+    borders = sorted(one.at for table in tables for one in table.down if one.start < middle < one.end)
+    # Words of mixed direction are not in the order of their positions, so their gaps mean nothing.
+    return grouped(draft.spans, math.inf if draft.has_both_directions else draft.size * CELL_GAP, borders)
 
 
 def _lattices(rules: Sequence[Box], turn: int, head: float) -> list[Lattice]:
@@ -149,7 +155,7 @@ def _continues(line: _Draft, rest: _Draft) -> bool:
     size = max(line.size, rest.size)
     is_cell = 1 in (len(line.spans[-1].text), len(rest.spans[0].text)) and abs(line.bottom - rest.bottom) < size / 5
     is_beside = line.turn == rest.turn and overlap > 0.4 * min(line.size, rest.size) and gap > -size / 2
-    return is_beside and (gap < size * _CELL_GAP or is_cell)
+    return is_beside and (gap < size * CELL_GAP or is_cell)
 
 
 def _extended(line: _Draft, rest: _Draft) -> _Draft:
@@ -195,44 +201,3 @@ def _insert(drafts: Sequence[_Draft], insertion: Insertion) -> bool:
     for span in line.spans[at + 1 : at + 2]:
         span.spaced = span.spaced or span.text[0].isalnum()
     return True
-
-
-def _pieces(draft: _Draft, borders: Sequence[float]) -> Iterator[Piece]:
-    """A piece that is struck out stays, without text, so that its table keeps its shape."""
-    groups = [draft.spans[:1]]
-    for before, span in pairwise(draft.spans):
-        # Words of mixed direction are not in the order of their positions, so their gaps mean nothing.
-        is_near = draft.has_both_directions or span.box[0] - before.box[2] < draft.size * _CELL_GAP
-        is_joined = is_near or not span.spaced or (before.text == "$" and len(groups[-1]) == 1)
-        if borders and len({bisect(borders, (each.box[0] + each.box[2]) / 2) for each in (before, span)}) > 1:
-            is_joined = not span.spaced
-        if is_joined:
-            groups[-1].append(span)
-        else:
-            groups.append([span])
-    for spans in groups:
-        text = " ".join(joined(_runs(spans)).split())
-        yield Piece(text and _cleaned(text), min(span.box[0] for span in spans), max(span.box[2] for span in spans))
-
-
-def _runs(spans: Sequence[Span]) -> Iterator[Run]:
-    if not any(span.position or span.struck or span.follows_break for span in spans):
-        yield Run("".join([f" {span.text}" if span.spaced else span.text for span in spans]))
-        return
-    for before, span in zip([spans[0], *spans], spans, strict=False):
-        # Digits that PDFium has on two lines, such as a fraction's, are not one number.
-        collide = span.follows_break and span.position == before.position and (before.text[-1] + span.text[0]).isalnum()
-        is_after_note_mark = (
-            before.position == "super" and before.spaced and not span.position and span.text[0].isalpha()
-        )
-        if span.spaced or collide or is_after_note_mark:
-            yield Run(" ", span.position if span.position == before.position else "")
-        yield Run(span.text, span.position, span.struck)
-
-
-def _cleaned(text: str) -> str:
-    text = (
-        _SYMBOL_BULLET.sub("•", text).replace("\x02", "-").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    )
-    text = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match.group()), text)
-    return _CONTROL.sub("\ufffd", text).strip() or "\ufffd"

@@ -57,7 +57,7 @@ def continuation(table: OpenTable, lines: Sequence[Line], body_size: float) -> t
 def _stand_in(lines: Sequence[Line], columns: Sequence[Piece]) -> bool:
     """Whether nearly every piece stands in one column."""
     pieces = [piece for line in lines for piece in line.pieces]
-    counts = [sum(column.left < piece.right and piece.left < column.right for column in columns) for piece in pieces]
+    counts = [sum(map(piece.overlaps, columns)) for piece in pieces]
     return counts.count(1) >= 0.8 * len(counts)
 
 

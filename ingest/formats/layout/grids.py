@@ -87,12 +87,26 @@ def columns_of(region: Sequence[Line]) -> list[Piece]:
     most = max(len(line.pieces) for line in rows)
     # A heading over several columns would fuse them, so the fullest rows decide when the others disagree.
     columns = max((_extents([line for line in rows if len(line.pieces) >= n]) for n in (usual, most)), key=len)
-    # Names set to the left or in the middle need not touch the figures that are set to the right below them.
-    if len(columns) > most and len(below := _extents(rows[1:])) == most == len(rows[0].pieces):
-        columns = below
+    columns = _under_their_names(columns, rows) if len(columns) > most else columns
     filled = sum(bool(_VALUE.search(piece.text)) for line in rows for piece in line.pieces)
     aligned = len(columns) >= usual and filled >= max(6, 0.4 * len(rows) * len(columns))
     return columns if aligned else []
+
+
+def _under_their_names(columns: list[Piece], rows: list[Line]) -> list[Piece]:
+    """A name need not touch its values, as when it is set to the left and they to the right. They are one column."""
+    has_figures = (any(kind(piece.text) == "figure" for piece in line.pieces) for line in rows)
+    depth = max(next((index for index, found in enumerate(has_figures) if found), 1), 1)
+
+    def is_used(column: Piece, lines: list[Line]) -> bool:
+        return any(column.overlaps(piece) for line in lines for piece in line.pieces)
+
+    joined = [(column, is_used(column, rows[:depth]), is_used(column, rows[depth:])) for column in columns]
+    for sides in ([(True, False), (False, True)], [(False, True), (True, False)]):
+        for index in reversed(range(len(joined) - 1)):
+            if [each[1:] for each in joined[index : index + 2]] == sides:
+                joined[index : index + 2] = [(Piece("", joined[index][0].left, joined[index + 1][0].right), True, True)]
+    return [column for column, _, _ in joined]
 
 
 def _extents(rows: list[Line]) -> list[Piece]:
@@ -133,13 +147,10 @@ def rows_of(region: Sequence[Line], columns: list[Piece]) -> list[list[str]]:
     last, bottom = len(columns), 0.0
     for line in region:
         places = _places(line, columns, borders, figures)
-        # A cell may be drawn after the rows below it.
-        earlier = (row for row, level in zip(rows, levels, strict=True) if abs(level - line.bottom) < line.size / 3)
-        row = (
-            next((row for row in earlier if not any(row[place] for place in places)), None)
-            if line.bottom < bottom - line.size
-            else None
-        )
+        row = None
+        if line.bottom < bottom - line.size:  # A cell may be drawn after the rows below it.
+            level = (row for row, at in zip(rows, levels, strict=True) if abs(at - line.bottom) < line.size / 3)
+            row = next((row for row in level if not any(row[place] for place in places)), None)
         text = line.pieces[0].text
         beside = places[0] > last and line.top < bottom - line.size / 3
         wrapped = places[0] == last and line.top < bottom + line.size / 2 and kind(text) != "figure"
@@ -162,8 +173,6 @@ def _columns_of_figures(region: Sequence[Line], columns: list[Piece]) -> set[int
 
 def _places(line: Line, columns: list[Piece], borders: list[float], figures: set[int]) -> list[int]:
     """The column of each piece."""
-    if len(line.pieces) == len(columns) and all(a.right <= b.left for a, b in pairwise(line.pieces)):
-        return list(range(len(columns)))
     places = []
     for piece in line.pieces:
         place = (

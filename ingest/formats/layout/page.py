@@ -16,6 +16,9 @@ class Piece:
     left: float
     right: float
 
+    def overlaps(self, other: "Piece") -> bool:
+        return self.left < other.right and other.left < self.right
+
 
 @dataclass(frozen=True, slots=True)
 class Line:

@@ -306,3 +306,13 @@ def test_names_set_to_the_left_belong_to_the_figures_set_to_the_right(reading, p
     for n, row in enumerate((("Rent", "1200", "1250", "45.6"), ("Roof", "3000", "2900", "54.4"))):
         page += [(x, 314 + 14 * n, cell) for x, cell in zip((72, 205, 307, 409), row, strict=True)]
     assert reading(pdf(page)).records[0] == {"Line": "Rent", "Plan": "1200", "Actual": "1250", "Share": "45.6"}
+
+
+def test_a_figure_that_nearly_touches_the_next_cell_stays_in_its_own(reading, pdf):
+    rows = (
+        [(72, "Part"), (140, "Count"), (190, "Finish")],
+        [(72, "Nut"), (174, "12"), (190, "brass")],
+        [(72, "Pin"), (174, "70")],
+    )
+    page = [(x, 300 + 14 * n, text, 10, "Courier") for n, row in enumerate(rows) for x, text in row]
+    assert reading(pdf(page)).records[0] == {"Part": "Nut", "Count": "12", "Finish": "brass"}

@@ -117,7 +117,8 @@ def ods(*rows):
         f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text", "style")
     )
     styles = "".join(
-        f'<style:style style:name="{name}" style:family="{family}"><style:text-properties style:text-{setting}/></style:style>'
+        f'<style:style style:name="{name}" style:family="{family}">'
+        f"<style:text-properties style:text-{setting}/></style:style>"
         for name, setting in (("struck", 'line-through-type="single"'), ("raised", 'position="super 58%"'))
         for family in ("text", "table-cell")
     )
