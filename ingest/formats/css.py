@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import cssselect2
@@ -45,9 +45,10 @@ class Cascade:
     def styled(self) -> Iterator[tuple[HtmlElement, Declarations, Declarations]]:
         """Yields elements in document order, with their own declarations and those of their `::before`."""
         if not self._has_rules:
-            for element in self._root.xpath("//*[@style]"):
-                if _MATTERS.search(element.get("style")):
-                    yield element, _winners(_declarations(element.get("style"))), {}
+            matters = cache(_MATTERS.search)  # A generated page repeats a few styles thousands of times.
+            for style in self._root.xpath("//@style"):
+                if matters(str(style)):
+                    yield style.getparent(), _winners(_declarations(style)), {}
             return
         for wrapper in cssselect2.ElementWrapper.from_html_root(self._root).iter_subtree():
             own: list[Any] = []

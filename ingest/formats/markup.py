@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from lxml import html
+from lxml import etree, html
 from lxml.html import HtmlElement
 
 from ingest.formats.characters import cleaned
@@ -25,7 +25,7 @@ _BLOCKS = {
     *("figure", "figcaption", "details", "summary", "address", "legend"),
 }
 _POSITIONS: dict[str, Position] = {"sup": "super", "sub": "sub"}
-_CELLS = "td | th | *[not(self::td or self::th)]/*[self::td or self::th]"
+_CELLS = etree.XPath("td | th | *[not(self::td or self::th)]/*[self::td or self::th]")
 """Also those that a form or a font is put around."""
 _SPACE = re.compile(r"\s+")
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
@@ -53,7 +53,7 @@ def _contents(element: HtmlElement, depth: int) -> list[Part]:
     labels = _labels(element) if element.tag in ("ul", "ol") else {}
 
     def end_paragraph() -> None:
-        if any(run.text.strip() for run in runs):
+        if runs and any(run.text.strip() for run in runs):
             parts.append(Paragraph(joined(runs), bold=element.tag == "p" and _is_bold(element)))
         runs.clear()
 
@@ -65,14 +65,14 @@ def _contents(element: HtmlElement, depth: int) -> list[Part]:
         font = parent.get("face", "").partition(",")[0] if parent.tag == "font" else ""
         write(parent.text, position, font)
         for child in parent:
-            if child.tag in _BLOCKS:
+            if (tag := str(child.tag)) in _BLOCKS:
                 end_paragraph()
                 block = _block(child, depth)
                 parts.extend(as_item(block, labels[child], depth - 1) if child in labels else block)
-            elif child.tag == "br":
+            elif tag == "br":
                 runs.append(Run("\n"))
-            elif child.tag not in _UNREAD:
-                gather(child, _POSITIONS.get(str(child.tag), position))
+            elif tag not in _UNREAD:
+                gather(child, _POSITIONS.get(tag, position))
             write(child.tail, position, font)
 
     gather(element, "")
@@ -90,7 +90,7 @@ def _block(element: HtmlElement, depth: int) -> list[Part]:
     if element.tag == "table" and (rows := element.xpath("tr | */tr")):
         caption = as_line(part for each in element.findall("caption") for part in _contents(each, 0))
         stray = element.xpath("*[not(self::tr or self::caption or tr)] | */*[../tr and not(self::tr)]")
-        cells = [[_cell(cell) for cell in row.xpath(_CELLS)] for row in rows]
+        cells = [[_cell(cell) for cell in _CELLS(row)] for row in rows]
         table = Table(cells, caption, layout=element.get("role") == "presentation")
         return [*(part for each in stray if each.tag not in _UNREAD for part in _block(each, 0)), table]
     return _contents(element, depth + (element.tag in ("ul", "ol")))

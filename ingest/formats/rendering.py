@@ -41,11 +41,11 @@ _UNTYPED = ("hidden", "password", "submit", "button", "reset", "image", "file", 
 def render(root: HtmlElement, linked: Callable[[str], str]) -> None:
     """`linked` gives the style sheet at an address."""
     _show_controls(root)
-    for formula in root.xpath("//math | //*[name() = 'm:math' or name() = 'mml:math']"):
+    for formula in list(root.iter("math", "m:math", "mml:math")):
         _replace(formula, formula.get("alttext") or mathml_equation(formula))
     cascade, counters = Cascade(root, _sheets(root, linked)), _Counters()
-    hidden = root.xpath("//*[@hidden][@hidden != 'until-found']")
-    struck = root.xpath("//del | //s | //strike")
+    hidden = root.xpath("//@hidden[. != 'until-found']/..")
+    struck = list(root.iter("del", "s", "strike"))
     for element, own, before in list(cascade.styled()):
         if "none" in keywords(own, "display"):
             if "display" in element.get("style", "").lower() or not cascade.can_be_opened(element):

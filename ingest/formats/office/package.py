@@ -26,8 +26,10 @@ class Member:
     def by_kind(self, kind: str) -> "Member | None":
         """The first related part of a kind such as "styles", or else the one of that name beside this."""
         targets = [target for found, target in self._relations.values() if found == kind]
-        beside = self._stored(posixpath.join(posixpath.dirname(self.name), f"{kind}.xml"))
-        return self._member(kind, target) if (target := targets[0] if targets else beside) else None
+        beside = posixpath.join(posixpath.dirname(self.name), f"{kind}.xml")
+        if beside in self.archive.NameToInfo:
+            targets.append(beside)
+        return self._member(kind, targets[0]) if targets else None
 
     @cached_property
     def _relations(self) -> dict[str, tuple[str, str]]:
@@ -47,4 +49,7 @@ class Member:
 
     def _stored(self, name: str) -> str | None:
         name = posixpath.normpath(name).lstrip("/")
-        return next((each for each in (name, unquote(name)) if each in self.archive.NameToInfo), None)
+        if name in self.archive.NameToInfo:
+            return name
+        spellings = name.lower(), unquote(name).lower()  # A part's name is the same in any case.
+        return next((each for each in self.archive.NameToInfo if each.lower() in spellings), None)

@@ -247,6 +247,12 @@ def test_a_document_that_another_imports_is_read_in_its_place(word):
     assert result.texts() == ["Before.", "Rent is 750.", "After."]
 
 
+def test_a_part_is_found_whatever_the_case_of_its_name(reading, archive):
+    relation = '<Relationships><Relationship Type="x/officeDocument" Target="word/main.xml"/></Relationships>'
+    main = f"<w:document {DECLARED}><w:body>{paragraph('Found.')}</w:body></w:document>"
+    assert reading(archive("a.docx", {"_rels/.rels": relation, "Word/Main.xml": main})).text == "Found."
+
+
 def test_a_workbook_under_a_documents_name_is_refused(reading, archive):
     relation = '<Relationships><Relationship Type="x/officeDocument" Target="xl/workbook.xml"/></Relationships>'
     with pytest.raises(ReadError, match=r"not really a \.docx file"):
