@@ -33,7 +33,7 @@ _BLOCK_END = re.compile(rf"\n(?=[ \t\r]*+(?:\n|{_ITEM}))|:(?=\r?\n)|[。！？]+
 _STOP = re.compile(r"[.!?][\"'”’)\]]*+(?=\s)")
 _COUNTING = re.compile(r"(?:(?:\A|\.\s)\s*\d{1,3}(?:\.\d\d?)*|:\s+1|\b(?:[Ii]m|[vz][ou]m|de[mnrs]) \d{1,2})\Z")
 """A full stop after an item's number, or after a German ordinal, ends no sentence."""
-_COMMENT = re.compile(r"\[Comment\b[^\]\n]{0,600}\]")
+_COMMENT = re.compile(r"\[Comment\b[^\]\n]{0,600}\](?: (?=[a-z]))?")
 """As the readers write one. It stays whole, so that no part of it is taken for the document's own words."""
 _MISLEADING = re.compile(r"[\"“”„«»()\[\]`\r\n]|(?<!\w)['‘’]|['‘’](?!\w)|(?<=\b[Nn])o(?=\.\s+[^\d\s])")
 """The splitter ends no sentence between quotes or brackets, even stray ones, nor after a "No." that is an answer."""
