@@ -12,6 +12,12 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _TERMINAL_CODE = re.compile(r"(?:\x1b\(B)?\x1b\[[0-?]*[ -/]*[@-~]|\x1b][^\x07\x1b\n]*(?:\x07|\x1b\\)")
 """Colours, cursor movements, titles and links."""
 _TERMINAL_BYTES = re.compile(_TERMINAL_CODE.pattern.encode())
+_WESTERN_SIGN = re.compile(
+    rb"(?<![\w\x80-\xff])[\x80\xa3\xa5\xa7] ?\d"
+    rb"|(?<![\x80-\xff])\d ?(?:\x80(?!\w)|\xb0[CF]|\xb5[gml])(?![\x80-\xff])"
+)
+"""€, £, ¥, §, ° or µ beside a figure, in Windows-1252."""
+_UNSURE = 0.2
 
 
 def decode(data: bytes, label: str = "") -> str:
@@ -25,9 +31,13 @@ def decode(data: bytes, label: str = "") -> str:
         with suppress(LookupError, ValueError):  # Mail has a few charsets that the web has given up, such as UTF-7.
             return cleaned(data.decode(label, "replace"))
     sample = _TERMINAL_BYTES.sub(b"", data)
-    encoding = chardet.detect(sample, max_bytes=len(sample) or 1, prefer_superset=True)["encoding"]
-    if encoding is None:
+    guess = chardet.detect(sample, max_bytes=len(sample) or 1, prefer_superset=True)
+    if (encoding := guess["encoding"]) is None:
         raise ReadError("it does not hold text; if it should, save it as UTF-8")
+    # A price list has too few words to tell its language by, and its "£3" would become "Ł3".
+    sign = _WESTERN_SIGN.search(sample) if guess["confidence"] < _UNSURE else None
+    if sign and sign[0].decode(encoding, "replace") != sign[0].decode("cp1252"):
+        encoding = "cp1252"
     return cleaned(data.decode(encoding, "replace"))
 
 

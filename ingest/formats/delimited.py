@@ -16,6 +16,8 @@ from ingest.formats.table import Row, table_blocks
 from qa.errors import ReadError
 
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+_FENCE = re.compile(r"```\w*\s*")
+"""Left around a table that was copied from a chat or from Markdown."""
 
 
 def read(path: Path) -> Content:
@@ -47,5 +49,6 @@ def _rows(lines: Lines, delimiter: str, skip: int) -> Iterator[Row]:
         last = skip + reader.line_num
         if last - first > 1 and last == len(lines.lines) and lines.text.count('"', lines.span(first, last)[0]) % 2:
             raise ReadError(f"the quotation mark on line {first + 1} is never closed; close it or double it")
-        yield Row([cell.strip() for cell in cells], *lines.span(first, last), number)
+        if not _FENCE.fullmatch(lines.lines[first]):
+            yield Row([cell.strip() for cell in cells], *lines.span(first, last), number)
         first = last

@@ -147,16 +147,18 @@ def _spread(row: list[str], below: list[str]) -> list[str]:
     labels = [index for index in range(1, len(row)) if row[index]]
     named = [index for index in range(1, len(row)) if below[index]]
     spread = row.copy()
+    opens_group = bool(labels and row[0]) and below[0] not in ("", row[0]) and not row[0].startswith("(")
     if len(labels) > 1 and named and len(named) % len(labels) == 0:
         # Each label stands somewhere over its own run of the same names, often centred.
         size = len(named) // len(labels)
         runs = [named[start : start + size] for start in range(0, len(named), size)]
-        if all(label in run for label, run in zip(labels, runs, strict=True)):
+        are_alike = not opens_group or len({tuple(below[index] for index in run) for run in runs}) == 1
+        if are_alike and all(label in run for label, run in zip(labels, runs, strict=True)):
             for label, run in zip(labels, runs, strict=True):
                 for index in run:
                     spread[index] = row[label]
             return spread
-    if row[0] and below[0] not in ("", row[0]) and not row[0].startswith("(") and labels:
+    if opens_group:
         labels.insert(0, 0)
     for label in (label for label in labels if row[label] != below[label]):  # That one is merged downwards.
         for step in (1, -1) if len(labels) == 1 else (1,):

@@ -125,7 +125,8 @@ def _file(part: Message) -> bytes:
 
 
 def _text(part: Message) -> str:
-    text = decode(_payload(part), part.get_content_charset(""))
+    data, label = _payload(part), part.get_content_charset("")
+    text = decode(data if label else data.replace(b"\0", b""), label)
     if str(part.get_param("format")).lower() != "flowed":
         return text
     return _SOFT_BREAK.sub("" if str(part.get_param("delsp")).lower() == "yes" else " ", text)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -62,7 +62,17 @@ class _Section:
     kinds: frozenset[str]
     condition: tuple[str, float] | None
 
-    @property
+    @cached_property
+    def plain(self) -> tuple[str, str, Decimal, str] | None:
+        """For the commonest codes, which Python formats far faster: what goes before, a format, a step, what after."""
+        shape = "".join("_" if token.kind == "literal" else token.text for token in self.tokens)
+        if not (match := re.fullmatch(r"(_*)(#,##)?0(?:\.(0+))?(_*)", shape)) or "digit" not in self.kinds:
+            return None
+        texts = [token.text for token in self.tokens]
+        step = Decimal(1).scaleb(-len(match[3] or ""))
+        return "".join(texts[: match.end(1)]), ",f" if match[2] else "f", step, "".join(texts[match.start(4) :])
+
+    @cached_property
     def literals(self) -> str:
         return "".join(token.text.strip() for token in self.tokens if token.kind == "literal")
 
@@ -79,8 +89,9 @@ def shown(value: object, code: str = GENERAL, *, from_1904: bool = False) -> str
     if "time" in section.kinds:
         return _moment(section, value, from_1904) if abs(value) <= _LAST_DAY else _general(value)
     text = " ".join(_number(section, abs(value)).split())
-    rounds_to_zero = "digit" in section.kinds and not re.search("[1-9]", text)
-    return f"-{text}" if value < 0 and signed and text and not rounds_to_zero else text
+    if value < 0 and signed and (re.search("[1-9]", text) if "digit" in section.kinds else text):
+        return f"-{text}"
+    return text
 
 
 def serial(moment: datetime.datetime, *, from_1904: bool = False) -> float:
@@ -134,6 +145,8 @@ def _text(text: str, code: str) -> str:
 
 def _choose(sections: Sequence[_Section], value: float) -> tuple[_Section, bool]:
     """The section for a number, and whether a minus goes before it."""
+    if value > 0 and not sections[0].condition and "@" not in sections[0].kinds:
+        return sections[0], True
     sections = [section for section in sections[:3] if "@" not in section.kinds] or _sections(GENERAL)
     usual = [(">" if len(sections) > 2 else ">=", 0.0), ("<", 0.0)]
     for index, section in enumerate(sections):
@@ -147,6 +160,9 @@ def _choose(sections: Sequence[_Section], value: float) -> tuple[_Section, bool]
 
 
 def _number(section: _Section, value: float) -> str:
+    if section.plain:
+        before, layout, step, after = section.plain
+        return f"{before}{Decimal(f'{value:.15g}').quantize(step, context=_ROUNDING):{layout}}{after}"
     tokens = section.tokens
     if "digit" not in section.kinds:
         return "".join(_general(value) if token.kind == "general" else token.text for token in tokens)

@@ -53,7 +53,7 @@ def text_layer(page: pypdfium2.PdfPage) -> Page:
     upright = max(turns, key=turns.__getitem__, default=0)
     notes = [*added.notes, *_insert_all([draft for draft in drafts if draft.turn == upright], added, drawn)]
     bounds = page.get_bbox()
-    drafts = [draft for draft in drafts if draft.spans and (draft.turn == upright or not _is_stamp(draft, bounds))]
+    drafts = [draft for draft in drafts if draft.spans and _is_on_page(draft, bounds, upright)]
     _, head, _, foot = turned(bounds, upright)
     tables = _lattices(drawn.rules, upright, head)
     lines = []
@@ -97,9 +97,11 @@ def _drafts(glyphs: Glyphs, added: Annotations, drawn: Drawings) -> list[_Draft]
     return drafts
 
 
-def _is_stamp(draft: _Draft, bounds: Box) -> bool:
+def _is_on_page(draft: _Draft, bounds: Box, upright: int) -> bool:
+    """Not in a part that is cropped away, nor a stamp along the side margin."""
     _, top, _, bottom = turned(bounds, draft.turn)
-    return not _SIDE_MARGIN < ((draft.top + draft.bottom) / 2 - top) / (bottom - top) < 1 - _SIDE_MARGIN
+    margin = 0 if draft.turn == upright else _SIDE_MARGIN * (bottom - top)
+    return top + margin < (draft.top + draft.bottom) / 2 < bottom - margin
 
 
 def _grouped(draft: _Draft, tables: Sequence[Lattice], head: float) -> Groups:

@@ -26,7 +26,7 @@ def test_a_charset_label_means_what_it_does_on_the_web(reading, label, data, tex
 
 
 def test_odd_headers_are_read_as_they_are(reading):
-    result = reading("a.eml", 'Subject: Grüße aus C:\\users\nFrom: "Ann <\nTo: a@[, :;@\nDate: soon\n\nText.')
+    result = reading("a.eml", 'Subject: Grüße aus C:\\users\nFrom: "Ann <\nTo: a@[, :;@\nDate: soon\n\nTe\0xt.')
     assert result.texts() == ["Grüße aus C:\\users", 'From: "Ann <\nTo: a@[, :;@\nDate: soon', "Text."]
 
 

@@ -22,6 +22,7 @@ RECORDS = [{"Item": "Tea", "Price": "3"}, {"Item": "Cake", "Price": "4"}]
         'Item\tPrice\n"Tea"\t3\nCake\t4\n',
         "Menu, spring\n\nItem;Price\n;\nTea;3\n\nCake;4\n",
         ",Menu,,\n,,,\n,Item, Price ,\n,Tea,3,\n,Cake,4,\n",
+        "```csv\nItem,Price\nTea,3\nCake,4\n```\n",
         "Item,Price\nTea,3\nItem,Price\nCake,4\n",
     ],
 )

@@ -94,3 +94,17 @@ def test_an_address_or_a_field_is_no_heading(line, is_heading):
 def test_a_log_is_read_without_its_terminal_codes(reading, encoding):
     line = "\x1b[1;32mINFO\x1b(B\x1b[m Tür geöffnet für Gäste \x1b]8;;file:a\x07heute\x1b]8;;\x1b\\\x1b[K\n"
     assert reading("a.log", (line * 20).encode(encoding)).text == "INFO Tür geöffnet für Gäste heute\n" * 20
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Item,Price\n" + "Tea and cake,£3.50\n" * 40, "cp1252"),
+        ("Rent 750 €", "cp1252"),
+        ("Dose: 5 µg", "cp1252"),
+        ("Łódź 500 €", "cp1250"),
+        ("Цена 500 руб.", "cp1251"),
+    ],
+)
+def test_a_few_lines_keep_the_signs_beside_their_figures(reading, text, encoding):
+    assert reading("a.txt", text.encode(encoding)).text == text
