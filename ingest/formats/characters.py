@@ -30,15 +30,20 @@ def decode(data: bytes, label: str = "") -> str:
     if label:
         with suppress(LookupError, ValueError):  # Mail has a few charsets that the web has given up, such as UTF-7.
             return cleaned(data.decode(label, "replace"))
-    sample = _TERMINAL_BYTES.sub(b"", data)
-    guess = chardet.detect(sample, max_bytes=len(sample) or 1, prefer_superset=True)
-    if (encoding := guess["encoding"]) is None:
+    return cleaned(data.decode(_likeliest(_TERMINAL_BYTES.sub(b"", data)), "replace"))
+
+
+def _likeliest(data: bytes) -> str:
+    guesses = chardet.detect_all(data, ignore_threshold=True, max_bytes=len(data) or 1, prefer_superset=True)
+    if guesses[0]["encoding"] is None:
         raise ReadError("it does not hold text; if it should, save it as UTF-8")
+    encodings = [guess["encoding"] for guess in guesses if guess["encoding"]]
     # A price list has too few words to tell its language by, and its "£3" would become "Ł3".
-    sign = _WESTERN_SIGN.search(sample) if guess["confidence"] < _UNSURE else None
-    if sign and sign[0].decode(encoding, "replace") != sign[0].decode("cp1252"):
-        encoding = "cp1252"
-    return cleaned(data.decode(encoding, "replace"))
+    if guesses[0]["confidence"] < _UNSURE and (sign := _WESTERN_SIGN.search(data)):
+        return next(
+            (each for each in encodings if sign[0].decode(each, "replace") == sign[0].decode("cp1252")), "cp1252"
+        )
+    return encodings[0]
 
 
 def cleaned(text: str) -> str:

@@ -67,7 +67,7 @@ class _Storage:
 def read(path: Path) -> Content:
     with path.open("rb") as source:
         if source.read(len(olefile.MAGIC)) == olefile.MAGIC:
-            with olefile.OleFileIO(source) as file:
+            with olefile.OleFileIO(source, raise_defects=olefile.DEFECT_INCORRECT) as file:  # Or a cut one loses text.
                 if file.root and file.exists(_PROPERTIES):
                     return _message(_Storage(file, file.root, "", 32))
     raise ReadError("it is not really an Outlook message")

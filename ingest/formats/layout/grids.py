@@ -102,10 +102,14 @@ def _under_their_names(columns: list[Piece], rows: list[Line]) -> list[Piece]:
         return any(column.overlaps(piece) for line in lines for piece in line.pieces)
 
     joined = [(column, is_used(column, rows[:depth]), is_used(column, rows[depth:])) for column in columns]
-    for sides in ([(True, False), (False, True)], [(False, True), (True, False)]):
+    name, values, both = (True, False), (False, True), (True, True)
+    for sides in ([name, values], [values, name], [both, values]):
         for index in reversed(range(len(joined) - 1)):
-            if [each[1:] for each in joined[index : index + 2]] == sides:
-                joined[index : index + 2] = [(Piece("", joined[index][0].left, joined[index + 1][0].right), True, True)]
+            left, right = joined[index][0], joined[index + 1][0]
+            if [each[1:] for each in joined[index : index + 2]] == sides and not any(
+                is_used(left, [row]) and is_used(right, [row]) for row in rows
+            ):
+                joined[index : index + 2] = [(Piece("", left.left, right.right), *both)]
     return [column for column, _, _ in joined]
 
 

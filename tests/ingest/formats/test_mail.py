@@ -1,3 +1,4 @@
+import contextlib
 import struct
 from email.message import EmailMessage
 
@@ -151,3 +152,13 @@ def test_an_outlook_body_is_read_from_its_richest_form(reading, body):
 def test_another_ole_file_is_not_taken_for_a_message(reading):
     with pytest.raises(ReadError, match="not really an Outlook message"):
         reading("a.msg", compound_file({"Workbook": b"cells"}))
+
+
+def test_a_message_that_is_cut_short_is_refused_or_read_whole(reading):
+    data = compound_file(
+        storage(32, {0x37: "Rent", 0x1000: "Pay now. " * 100}, attach=[{0x3707: "a.txt", 0x3701: b"A."}])
+    )
+    whole = reading("a.msg", data).text
+    for length in range(300, len(data), 300):
+        with contextlib.suppress(ReadError):
+            assert reading("a.msg", data[:length]).text == whole
