@@ -25,6 +25,7 @@ _PLAUSIBLE = 0.75
 _DOUBTFUL = 0.82
 """The same, for the mean of a page."""
 _SURE = 0.985
+_LEAST_SHARE = 0.45
 _UPRIGHT = 0.85
 """Text the right way up gets a higher mean score than this."""
 _LARGER = 1.4
@@ -61,9 +62,8 @@ class _Found:
     def is_unread(self) -> bool:
         if self.by_tesseract:
             return self.score < _LEGIBLE
-        return self.letters > 1 and (
-            self.score < _PLAUSIBLE or self.share < 0.45 or bool(_HALF_KNOWN.search(self.text))
-        )
+        is_partial = self.share < _LEAST_SHARE or bool(_HALF_KNOWN.search(self.text))
+        return self.letters > 1 and (self.score < _PLAUSIBLE or is_partial)
 
     @property
     def is_sure(self) -> bool:
@@ -108,14 +108,9 @@ def _unread_share(found: list[_Found]) -> float:
 def _is_foreign(found: list[_Found]) -> bool:
     """Whether there is more unread text than a signature or a smudge makes, or all of it is in doubt."""
     own = [item for item in found if not item.by_tesseract and item.letters > 5]
-    if (
-        own
-        and len(own) > len(found) / 2
-        and fmean([item.score for item in own], [item.letters for item in own]) < _DOUBTFUL
-    ):
-        return True
+    mean = fmean([item.score for item in own], [item.letters for item in own]) if 2 * len(own) > len(found) else 1.0
     unread = sum(item.letters for item in found if item.is_unread)
-    return unread > _A_SIGNATURE or (unread > 5 and _unread_share(found) > 0.3)
+    return mean < _DOUBTFUL or unread > _A_SIGNATURE or (unread > 5 and _unread_share(found) > 0.3)
 
 
 def _trusted(found: list[_Found]) -> list[_Found]:
@@ -129,14 +124,12 @@ def _trusted(found: list[_Found]) -> list[_Found]:
 
 def _is_upright(found: list[_Found]) -> bool:
     scores = [
-        1.0 if item.by_tesseract and item.is_sure else item.score * (item.share > 0.45)
+        1.0 if item.by_tesseract and item.is_sure else item.score * (item.share > _LEAST_SHARE)
         for item in found
         if item.letters > 1
     ]
-    is_read = (
-        not scores or fmean(scores) > _UPRIGHT or sum(item.letters for item in found if item.is_sure) > 6 * _A_SIGNATURE
-    )
-    return is_read and not _is_sideways(found)
+    has_much_text = sum(item.letters for item in found if item.is_sure) > 6 * _A_SIGNATURE
+    return (not scores or fmean(scores) > _UPRIGHT or has_much_text) and not _is_sideways(found)
 
 
 def _is_sideways(found: list[_Found]) -> bool:
@@ -175,11 +168,11 @@ def _find(image: Image.Image) -> list[_Found]:
     found = []
     for box, crop, current in zip(boxes, crops, parts, strict=True):
         read = list(islice(readings, len(current)))
-        text = " ".join(words.strip() for words, _ in read)
+        text = " ".join(word for words, _ in read for word in words.split())
         score = fmean([score for _, score in read], [part.shape[1] for part in current]) if read else 1.0
         letters = _LETTERS_PER_INK * sum(map(ink.length, current))
         corners = [complex(x, y) for x, y in box]
-        found.append(_Found(text.strip(), score, corners, Image.fromarray(crop).convert("L"), letters))
+        found.append(_Found(text, score, corners, Image.fromarray(crop).convert("L"), letters))
     limits.on_page.get()()
     return _read_again(found) if _is_foreign(found) and not _is_sideways(found) else found
 
@@ -206,9 +199,8 @@ def _read_again(found: list[_Found]) -> list[_Found]:
         return found
     doubtful = [index for index, item in enumerate(found) if not item.is_sure or item.share < 1]
     again = list(found)
-    for index, (text, score) in zip(
-        doubtful, tesseract.read([found[at].picture for at in doubtful], languages), strict=True
-    ):
+    readings = tesseract.read([found[index].picture for index in doubtful], languages)
+    for index, (text, score) in zip(doubtful, readings, strict=True):
         item = found[index]
         if item.is_unread or _OTHER_SCRIPT.search(text):
             item = replace(item, text=text, score=score)

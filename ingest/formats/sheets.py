@@ -16,6 +16,8 @@ from qa.errors import ReadError
 
 _NOT_CALCULATED = "[not calculated]"
 _LONGEST_LABEL = 80
+_SIGNATURES = (b"PK", b"\xd0\xcf", b"\x09\x00", b"\x09\x02", b"\x09\x04", b"\x09\x08")
+"""Of an archive, an OLE file, and the bare records of Excel 2 to 5."""
 
 
 def read(path: Path) -> Content:
@@ -23,9 +25,7 @@ def read(path: Path) -> Content:
     refuse_encrypted(path)
     with path.open("rb") as file:
         opening = file.read(4096)
-    if path.suffix.lower() == ".xls" and not opening.startswith(
-        (b"PK", b"\xd0\xcf", b"\x09\x00", b"\x09\x02", b"\x09\x04", b"\x09\x08")
-    ):
+    if path.suffix.lower() == ".xls" and not opening.startswith(_SIGNATURES):
         return _export(path, opening)
     writer, problems = Writer(), []
     for sheet in _zipped(path) if opening.startswith(b"PK") else _binary(path):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ingest.formats.header import column_kinds, header_depth
+from ingest.formats.header import column_kinds, header_depth, kind
 from ingest.formats.layout.grids import Grid, columns_of, is_last_wrap, is_row, region_end, rows_of
 from ingest.formats.layout.page import Line, Page, Piece
 
@@ -30,12 +30,8 @@ def last_table(page: Page, grids: Sequence[Grid]) -> tuple[Sequence[Line], bool]
     bottom = max((line.bottom for line in lines), default=0.0)
     below = [line for line in page.lines if line.top > bottom]
     loose = [line for line in below[-2:] if is_row(line)]
-    if (
-        loose
-        and loose[-1] is below[-1]
-        and loose[-1].bottom > _LOW * page.height
-        and (len(below) > _MOST_BETWEEN or not lines)
-    ):
+    stands_alone = len(below) > _MOST_BETWEEN or not lines
+    if loose and stands_alone and loose[-1] is below[-1] and loose[-1].bottom > _LOW * page.height:
         return loose, True
     is_cut = bottom > _LOW * page.height
     return (lines if len(below) <= _MOST_BETWEEN * is_cut else []), is_cut
@@ -61,35 +57,40 @@ def _stand_in(lines: Sequence[Line], columns: Sequence[Piece]) -> bool:
     return counts.count(1) >= 0.8 * len(counts)
 
 
+def _shared_columns(before: Sequence[Line], after: Sequence[Line]) -> tuple[list[Piece], list[Piece]] | None:
+    """The columns on either page, if they are the same ones."""
+    old, new = columns_of(before), columns_of(after)
+    width = len(old) or max(len(line.pieces) for line in before)
+    if before[0].ruled or after[0].ruled:
+        return (old, new) if before[0].ruled == after[0].ruled and len(new) == width else None
+    if len(both := columns_of([*before, *after])) == width and _stand_in(after, old or both):
+        return both, both
+    return (old, new) if width == len(old) == len(new) else None  # The margins of facing pages differ.
+
+
 def _rest(table: OpenTable, lines: Sequence[Line], *, follows_at_once: bool) -> Grid | None:
     end = region_end(lines, 0)
-    if lines[0].ruled != table.lines[0].ruled or (
-        lines[0].ruled and len(lines[0].pieces) != len(table.lines[0].pieces)
-    ):
+    if not (columns := _shared_columns(table.lines, lines[:end])):
         return None
-    width = len(columns_of(table.lines)) or max(len(line.pieces) for line in table.lines)
-    old = new = columns_of([*table.lines, *lines[:end]])
-    if len(old) != width or not _stand_in(
-        lines[:end], columns_of(table.lines) or old
-    ):  # The margins of facing pages differ.
-        old, new = columns_of(table.lines), columns_of(lines[:end])
-    if not width == len(old) == len(new):
-        return None
-    while end < len(lines) and is_last_wrap(lines[end - 1], lines[end], new):
+    while end < len(lines) and is_last_wrap(lines[end - 1], lines[end], columns[1]):
         end += 1
-    above, rows = rows_of(table.lines, old), rows_of(lines[:end], new)
+    above, rows = rows_of(table.lines, columns[0]), rows_of(lines[:end], columns[1])
     depth = header_depth([*above, *rows])
-    if (
-        not 0 < depth <= len(above)
-        or rows[0] == above[0]
-        or (lines[0].bold and not table.lines[-1].bold and len(rows) > 1)
-    ):
+    is_set_off = lines[0].bold and not table.lines[-1].bold and len(rows) > 1
+    if not 0 < depth <= len(above) or rows[0] == above[0] or is_set_off or _names_figures(rows):
         return None
     kinds = [pair for pair in zip(column_kinds(above[depth:]), column_kinds(rows), strict=False) if all(pair)]
-    if any((before == "text") != (after == "text") for before, after in kinds) and len(rows) > 2:
+    if len(rows) > 2 and any((before == "text") != (after == "text") for before, after in kinds):
         return None
-    is_typed = any(kind not in ("text", "") for kind in column_kinds(rows))
-    # Over figures, a header of its own shows. Among words, only the page break speaks for one table.
-    if (header_depth(rows) > 0) if is_typed else not (table.is_cut and follows_at_once):
+    # Among words, a header does not show, and only the page break speaks for one table.
+    if set(column_kinds(rows)) <= {"text", ""} and not (table.is_cut and follows_at_once):
         return None
     return Grid([*above[:depth], *rows], lines[:end], headed=True)
+
+
+def _names_figures(rows: list[list[str]]) -> bool:
+    """Whether the first row is a header of their own."""
+    pairs = zip(map(kind, rows[0]), column_kinds(rows[1:]), strict=False)
+    return header_depth(rows) > 0 and any(
+        own not in ("", column) and column not in ("", "text") for own, column in pairs
+    )

@@ -90,7 +90,8 @@ def _edge_lines(page: Page) -> list[Line]:
             if far > page.height * (_NUMBER_MARGIN if _PAGE_NUMBER.fullmatch(line.text) else _MARGIN):
                 break
             near, _, following = inwards[index + 1]
-            heads_table = len(line.pieces) == len(following.pieces) > 1 and near - far < 2 * line.size
+            widths = len(line.pieces), len(following.pieces)
+            heads_table = (widths[0] == widths[1] > 1 or min(widths) > 2) and near - far < 2 * line.size
             if near - far > line.size * 0.8 and not heads_table:
                 count = index + 1
         found += (line for _, _, line in inwards[:count])
@@ -127,7 +128,7 @@ def _beside_page_number(line: Line, page: Page) -> str | None:
     titles = [piece.text for piece in line.pieces if not _PAGE_NUMBER.fullmatch(piece.text)]
     if len(line.pieces) != 2 or len(titles) != 1 or _is_numbered_text(line):
         return None
-    is_roman = not any(map(str.isdigit, line.text.replace(titles[0], "")))
+    is_roman = len(titles[0].split()) > 3 and not any(map(str.isdigit, line.text.replace(titles[0], "")))
     is_running_title = len(titles[0]) > _SHORTEST_TITLE and line.top < page.height / 2 and ":" not in titles[0]
     return titles[0] if is_roman or is_running_title else None
 

@@ -2,6 +2,8 @@ import io
 
 import pypdfium2
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from PIL import Image, ImageChops
 
 from ingest.formats.page_image import render
@@ -270,6 +272,11 @@ def test_a_table_keeps_its_column_names_across_pages(reading, pdf, pages):
     assert result.rows[-1].page == len(pages)
 
 
+def test_a_table_goes_on_with_a_row_that_has_no_figures(reading, pdf):
+    rest = [("Oak", "n/a", "n/a"), *STOCK[1:3]]
+    assert reading(pdf(table(STOCK, 680), table(rest, 72))).records[4] == dict(zip(STOCK[0], rest[0], strict=True))
+
+
 def test_another_table_on_the_next_page_keeps_its_own_names(reading, pdf):
     result = reading(pdf(table(STOCK, 680), table([("Name", "Age", "Floor"), ("Ann", "30", "2")], 72)))
     assert result.records[-1] == {"Name": "Ann", "Age": "30", "Floor": "2"}
@@ -316,3 +323,20 @@ def test_a_figure_that_nearly_touches_the_next_cell_stays_in_its_own(reading, pd
     )
     page = [(x, 300 + 14 * n, text, 10, "Courier") for n, row in enumerate(rows) for x, text in row]
     assert reading(pdf(page)).records[0] == {"Part": "Nut", "Count": "12", "Finish": "brass"}
+
+
+places = st.tuples(st.sampled_from([72, 192, 312]), st.sampled_from(range(310, 380, 14)))
+cells = st.dictionaries(places, st.sampled_from(["Fact", "7", "12.50", "Total", "x"]), max_size=12)
+lines = st.sampled_from([ruled([300, 314, 342, 370]), rule(72, 321, 92), rule(72, 335, 330), "175 470 10 10 re S\n"])
+
+
+@settings(
+    derandomize=True, max_examples=120, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
+@given(pages=st.lists(cells, min_size=1, max_size=3), drawn=st.sets(lines))
+def test_whatever_is_drawn_the_text_that_no_line_crosses_is_read(reading, pdf, pages, drawn):
+    placed = [[(x, y, text) for (x, y), text in sorted(page.items(), key=lambda cell: cell[0][::-1])] for page in pages]
+    result = reading(pdf(*placed, prefix="".join(sorted(drawn))))
+    assert result.text.count("Fact") >= sum(
+        text == "Fact" and y not in (324, 338) for page in placed for _, y, text in page
+    )
