@@ -3,8 +3,9 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from ingest.report import Problem, Report
@@ -15,7 +16,7 @@ from qa.index.index import Index
 from qa.index.records import Document
 
 
-def remove_departed(index: Index, found: Scan, known: Iterable[Document], report: Report) -> None:
+def remove_departed(index: Index, found: Scan, known: Collection[Document], report: Report) -> None:
     """`known` are the documents that have files. Those that were found must be stored first, as they take over text.
 
     An upload neither moves nor is what a file has moved to.
@@ -25,6 +26,8 @@ def remove_departed(index: Index, found: Scan, known: Iterable[Document], report
     listed = json.dumps([path for path in found.files if not path.startswith(uploads)] if unseen else [])
     with index.store.database.transaction(write=True):
         seen = index.store.documents("path IN (SELECT value FROM json_each(?))", listed)
+        # A file that has just been edited still stands for what it held before.
+        seen += (each for each in known if each.document in found.files and not each.document.startswith(uploads))
         moved = _moved(seen, unseen, found, volumes, report)
         gone = moved.union(_deleted([each for each in unseen if each.document not in moved], found, volumes, report))
         for document in _left_behind([each for each in unseen if each.document not in gone], moved, volumes):
@@ -41,9 +44,9 @@ def remove_departed(index: Index, found: Scan, known: Iterable[Document], report
 
 def _moved(seen: list[Document], unseen: list[Document], found: Scan, volumes: Volumes, report: Report) -> set[str]:
     """The documents whose file is gone, and whose content was found at another path."""
-    held, added = {each.document: _content(each) for each in seen if each.state == "ready"}, set(report.added)
-    present, new = set(held.values()), {content for path, content in held.items() if path in added}
-    moved = set()
+    held, added = [(each.document, _content(each)) for each in seen if each.state == "ready"], set(report.added)
+    present, new = {content for _, content in held}, {content for path, content in held if path in added}
+    moved = _linked(unseen, {path for path, _ in held})
     for document in (each for each in unseen if each.passages and _content(each) in present):
         where = volumes.whereabouts(document)
         # A drive may come back at another mount point. One that is only away must not lose what has a copy here.
@@ -51,6 +54,12 @@ def _moved(seen: list[Document], unseen: list[Document], found: Scan, volumes: V
         if where == "gone" or (where == "unmounted" and remounted):
             moved.add(document.document)
     return moved
+
+
+def _linked(unseen: list[Document], ready: set[str]) -> set[str]:
+    """The documents whose folder has become a link to where their file is now, whatever it holds by now."""
+    real, paths = cache(os.path.realpath), (os.path.split(each.document) for each in unseen if ready)
+    return {folder + os.sep + name for folder, name in paths if real(folder) + os.sep + name in ready}
 
 
 def _content(document: Document) -> str:

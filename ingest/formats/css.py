@@ -14,13 +14,17 @@ Declarations = dict[str, list[Any]]
 
 _ALIASES = {"text-decoration-line": "text-decoration", "list-style-type": "list-style"}
 _PROPERTIES = {"display", "visibility", "vertical-align", "content", "counter-reset", "counter-increment"}
-_PROPERTIES |= {*_ALIASES, *_ALIASES.values()}
+_PROPERTIES |= {"top", "font-size", *_ALIASES, *_ALIASES.values()}
 _MATTERS = re.compile(
-    r"(?i)line-through|counter|list-style|display\s*:\s*none|visibility\s*:\s*(?:hid|coll)|vertical-align\s*:\s*su[pb]"
+    r"(?i)line-through|counter|list-style|display\s*:\s*(?:none|block|table|(?:inline-)?(?:flex|grid))"
+    r"|visibility\s*:\s*(?:hid|coll)|vertical-align\s*:\s*(?:su[pb]|[\d.])|(?<!-)top\s*:\s*-"
 )
 _ALWAYS = re.compile(r"(?i)\s*(?:only\s+)?(?:screen|all|)\s*")
 _CLASS = re.compile(r"\.([\w-]+)(?=[^\s>+~,]*\s*(?:,|$))")
-_USUAL = ".line-through, .text-decoration-line-through, .strike, .strikethrough { text-decoration: line-through }"
+_USUAL = """
+    .line-through, .text-decoration-line-through, .strike, .strikethrough { text-decoration: line-through }
+    .flex, .d-flex { display: flex } .d-block { display: block }
+"""
 """What these classes mean wherever they are used, for a page whose style sheet is another file."""
 
 

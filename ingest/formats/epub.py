@@ -1,6 +1,7 @@
 """EPUB books: the chapters in reading order."""
 
 import posixpath
+import re
 from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
@@ -14,6 +15,8 @@ from ingest.formats.container import open_container, xml_member
 from ingest.formats.markup import parse_html, write_markup
 from ingest.formats.writer import Writer
 from qa.errors import ReadError
+
+_IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?["']?([^"'()\s;]+)["']?\s*\)?\s*;""")
 
 
 def read(path: Path) -> Content:
@@ -42,8 +45,14 @@ def _resolved(base: str, address: str) -> str:
 
 
 def _style_sheet(archive: ZipFile, chapter: str, address: str) -> str:
-    name = _resolved(chapter, address)
-    return archive.read(name).decode("utf-8-sig", "replace") if name in archive.NameToInfo else ""
+    """With the sheets that it imports."""
+    sheets: dict[str, str] = {}
+    waiting = [_resolved(chapter, address)]
+    while waiting:
+        if (name := waiting.pop()) not in sheets and name in archive.NameToInfo:
+            sheets[name] = archive.read(name).decode("utf-8-sig", "replace")
+            waiting += (_resolved(name, each) for each in _IMPORT.findall(sheets[name]))
+    return "\n".join(reversed(sheets.values()))
 
 
 def _values(root: etree._Element, tag: str, attribute: str) -> list[str]:

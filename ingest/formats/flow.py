@@ -107,7 +107,8 @@ def write_flow(writer: Writer, parts: Iterable[Part]) -> None:
 
 def as_line(parts: Iterable[Part]) -> str:
     """The text of the parts on one line, without their comments."""
-    return one_line(" ".join(_labelled(part) for part in leaves(parts) if isinstance(part, Paragraph)))
+    paragraphs = [part for part in leaves(parts) if isinstance(part, Paragraph)]
+    return one_line(" ".join(map(_labelled, paragraphs))) or _lone_number(paragraphs)
 
 
 def as_item(parts: Sequence[Part], label: str, depth: int = 0) -> list[Part]:
@@ -134,6 +135,14 @@ def _labelled(paragraph: Paragraph) -> str:
     return paragraph.text if unlabelled else f"{paragraph.label} {paragraph.text}"
 
 
+def _lone_number(parts: Sequence[Part]) -> str:
+    """That of a cell which holds an automatic number and nothing else."""
+    match parts:
+        case [Paragraph(text, label)] if not text.strip():
+            return label
+    return ""
+
+
 def _is_bold_heading(paragraph: Paragraph) -> bool:
     if not paragraph.bold or paragraph.label == BULLET:
         return False
@@ -150,6 +159,8 @@ def _unwrapped(parts: Iterable[Part]) -> Iterator[Part]:
         yield Paragraph(part.caption)
         for row in part.rows:
             filled = [cell.parts for cell in row if cell.parts]
+            if len(filled) > 1 and (number := _lone_number(filled[0])):
+                filled[:2] = [as_item(filled[1], number)]
             if len(filled) > 1 and all(len(parts) == 1 and _is_prose(parts[0]) for parts in filled):
                 yield Paragraph(" | ".join(filter(None, map(as_line, filled))))  # Such as a label and its value.
             else:

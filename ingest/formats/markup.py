@@ -1,7 +1,7 @@
 """Reads HTML, which web pages, books, mail and notebooks hold."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from lxml import etree, html
 from lxml.html import HtmlElement
@@ -22,7 +22,7 @@ _BLOCKS = {
     *_HEADINGS,
     *("p", "div", "section", "article", "main", "header", "footer", "aside", "nav", "body", "blockquote", "center"),
     *("ul", "ol", "li", "dl", "dt", "dd", "table", "caption", "tr", "td", "th", "pre", "hr", "form", "fieldset"),
-    *("figure", "figcaption", "details", "summary", "address", "legend"),
+    *("figure", "figcaption", "details", "summary", "address", "legend", "dialog", "noscript"),
 }
 _POSITIONS: dict[str, Position] = {"sup": "super", "sub": "sub"}
 _CELLS = etree.XPath("td | th | *[not(self::td or self::th)]/*[self::td or self::th]")
@@ -86,19 +86,33 @@ def _block(element: HtmlElement, depth: int) -> list[Part]:
     if element.tag == "pre":
         for line_break in element.iter("br"):
             line_break.text = "\n"
-        return [Paragraph(element.text_content().strip("\n") + "\n", code=True)]
+        text = joined(_preformatted(element, "")) if element.xpath(".//sup | .//sub") else element.text_content()
+        return [Paragraph(text.strip("\n") + "\n", code=True)]
     if element.tag == "table" and (rows := element.xpath("tr | */tr")):
         caption = as_line(part for each in element.findall("caption") for part in _contents(each, 0))
         stray = element.xpath("*[not(self::tr or self::caption or tr)] | */*[../tr and not(self::tr)]")
-        cells = [[_cell(cell) for cell in _CELLS(row)] for row in rows]
+        is_data = bool(element.xpath("tr/th | */tr/th"))
+        cells = [[_cell(cell, is_data) for cell in _CELLS(row)] for row in rows]
         table = Table(cells, caption, layout=element.get("role") == "presentation")
         return [*(part for each in stray if each.tag not in _UNREAD for part in _block(each, 0)), table]
     return _contents(element, depth + (element.tag in ("ul", "ol")))
 
 
-def _cell(cell: HtmlElement) -> Cell:
+def _preformatted(element: HtmlElement, position: Position) -> Iterator[Run]:
+    yield Run(element.text or "", position)
+    for child in element:
+        yield from _preformatted(child, _POSITIONS.get(str(child.tag), position))
+        yield Run(child.tail or "", position)
+
+
+def _cell(cell: HtmlElement, is_data: bool) -> Cell:
+    """In a table of data, a cell that holds only a picture, such as a tick, reads as the picture's own words."""
     columns, rows = integer(cell, "colspan", 1), integer(cell, "rowspan", 1)
-    return Cell(_contents(cell, 0), columns, rows, header=cell.tag == "th", bold=_is_bold(cell))
+    if rows == 0:  # It reaches to the end of its group of rows.
+        rows = 1 + int(cell.xpath("count(../following-sibling::tr)"))
+    if not (parts := _contents(cell, 0)) and is_data:
+        parts = [Paragraph(each.get("alt", "")) for each in cell.iter("img")]
+    return Cell(parts, columns, rows, header=cell.tag == "th", bold=_is_bold(cell))
 
 
 def _labels(listing: HtmlElement) -> dict[HtmlElement, str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from ingest.content import Content
 from ingest.formats.container import open_container, xml_member
 from ingest.formats.elements import Element, attribute, name
+from ingest.formats.flow import Paragraph
 from ingest.formats.office.deck import Slide, deck_content
 from ingest.formats.office.margins import Margins
 from ingest.formats.office.odf_styles import Styles
@@ -22,7 +23,8 @@ def read(path: Path) -> Content:
         styles = Styles([*shared, root])
         reader = TextReader(archive, root, styles)
         if (pages := root.find("{*}body/{*}presentation")) is not None:
-            return deck_content(_slide(page, reader, styles) for page in pages.iterchildren("{*}page"))
+            footers = {attribute(each, "name"): each.text or "" for each in pages.iterchildren("{*}footer-decl")}
+            return deck_content(_slide(page, reader, styles, footers) for page in pages.iterchildren("{*}page"))
         if (text := root.find("{*}body/{*}text")) is None:
             raise ReadError(f"it is not really a {path.suffix} file")
         body, margins = reader.parts(text), Margins()
@@ -35,9 +37,11 @@ def read(path: Path) -> Content:
     return margins.around(body)
 
 
-def _slide(page: Element, reader: TextReader, styles: Styles) -> Slide:
-    settings = (each for style in styles.lineage("drawing-page", attribute(page, "style-name")) for each in style)
+def _slide(page: Element, reader: TextReader, styles: Styles, footers: dict[str, str]) -> Slide:
+    settings = [each for style in styles.lineage("drawing-page", attribute(page, "style-name")) for each in style]
     slide = Slide(hidden=any(attribute(each, "visibility") == "hidden" for each in settings))
+    if not any(attribute(each, "display-footer") == "false" for each in settings):
+        slide.footer.append(Paragraph(footers.get(attribute(page, "use-footer-name"), "")))
     for shapes, parts in ((page, slide.body), (page.iterfind("{*}notes/*"), slide.notes)):
         for shape in shapes:
             if (role := attribute(shape, "class")) not in _FURNITURE:

@@ -35,6 +35,10 @@ OWN_NUMBER = "own"
 
 _BULLETS = {"none", "disc", "circle", "square"}
 _INLINE = ("span", "font", "a", "small", "i", "b", "em", "strong")
+_ROWS = {"flex", "inline-flex", "grid", "inline-grid"}
+"""The values of `display` that put each child in a box of its own."""
+_RAISED = {"em": 0.25, "rem": 0.25, "%": 25, "px": 3, "pt": 2}
+"""How far above the line small text is a superscript."""
 _UNTYPED = ("hidden", "password", "submit", "button", "reset", "image", "file", "search", "range", "color")
 
 
@@ -46,6 +50,7 @@ def render(root: HtmlElement, linked: Callable[[str], str]) -> None:
     cascade, counters = Cascade(root, _sheets(root, linked)), _Counters()
     hidden = root.xpath("//@hidden[. != 'until-found']/..")
     struck = list(root.iter("del", "s", "strike"))
+    boxes = root.xpath("//textarea")
     for element, own, before in list(cascade.styled()):
         if "none" in keywords(own, "display"):
             if "display" in element.get("style", "").lower() or not cascade.can_be_opened(element):
@@ -55,8 +60,12 @@ def render(root: HtmlElement, linked: Callable[[str], str]) -> None:
             struck.append(element)
         if "line-through" in keywords(own, "text-decoration"):
             struck.append(element)
-        if element.tag in _INLINE and (shift := keywords(own, "vertical-align") & {"super", "sub"}):
-            element.tag = shift.pop()[:3]
+        if element.tag in _INLINE:
+            element.tag = _shift(own) or element.tag
+        if (display := keywords(own, "display")) & _ROWS:
+            boxes += element
+        if display & {"block", "flex", "grid", "table", "table-row", "table-cell"}:
+            boxes.append(element)
         if style := keywords(own, "list-style") & {*NUMERALS, *_BULLETS}:
             element.set("type", min(style))
         if number := counters.generated(element, own, before):
@@ -74,11 +83,39 @@ def render(root: HtmlElement, linked: Callable[[str], str]) -> None:
             element.text = None
             for inner in element.iterdescendants():
                 inner.text = inner.tail = None
+            for picture in element.iter("img"):
+                picture.set("alt", "")
+    for element in boxes:
+        if element.tag in (*_INLINE, "label", "time", "textarea") and element.getparent() is not None:
+            _set_apart(element)
+
+
+def _shift(own: Declarations) -> str:
+    """The tag for text that its style raises or lowers."""
+    if named := keywords(own, "vertical-align") & {"super", "sub"}:
+        return named.pop()[:3]
+    for name, sign in (("vertical-align", 1), ("top", -1)) if "font-size" in own else ():
+        for token in own.get(name, ()):
+            unit = token.lower_unit if token.type == "dimension" else "%" if token.type == "percentage" else ""
+            if unit in _RAISED and sign * token.value >= _RAISED[unit]:
+                return "sup"
+    return ""
+
+
+def _set_apart(box: HtmlElement) -> None:
+    """Puts a space where the text of a box would fuse with its neighbour's. A lone letter may be a word's initial."""
+    text, previous, following = box.text_content(), box.getprevious(), box.getnext()
+    before = box.getparent().text if previous is None else previous.tail or previous.text_content()
+    after = box.tail or ("" if following is None else following.text_content())
+    if text[:1].isalnum() and (before or "")[-1:].isalnum():
+        box.text = f" {box.text or ''}"
+    if text[-1:].isalnum() and after[:1].isalnum() and not (len(text) == 1 and text.isalpha()):
+        box.tail = f" {box.tail or ''}"
 
 
 def _sheets(root: HtmlElement, linked: Callable[[str], str]) -> Iterator[str]:
-    for element in root.xpath("//style[not(ancestor::noscript)] | //link[@rel = 'stylesheet']"):
-        if applies(element.get("media", "")):
+    for element in root.xpath("//style[not(ancestor::noscript)] | //link[@rel]"):
+        if applies(element.get("media", "")) and element.get("rel", "stylesheet").lower() == "stylesheet":
             yield (element.text or "") if element.tag == "style" else linked(element.get("href", ""))
 
 
@@ -91,6 +128,9 @@ def _show_controls(root: HtmlElement) -> None:
             _replace(control, f" {check_box('checked' in control.attrib)} ")
         elif kind not in _UNTYPED:
             _replace(control, f" {control.get('value', '')} ")
+    for box in root.xpath("//@aria-checked/parent::*[@role = 'checkbox' or @role = 'radio'][not(self::input)]"):
+        if box.find(".//input") is None:
+            box.text = f" {check_box(box.get('aria-checked') == 'true')} {box.text or ''}"
 
 
 def _replace(element: HtmlElement, text: str) -> None:

@@ -33,6 +33,7 @@ def joined(runs: Iterable[Run]) -> str:
     if not any(run.position for run in current):
         return "".join([run.text for run in current])
     groups = [(key, "".join(run.text for run in group)) for key, group in groupby(current, lambda run: run.position)]
+    groups = _with_fractions(groups)
     parts = [text for _, text in groups]
     for index, (position, text) in enumerate(groups):
         if position and len(groups) > 1 and 0 < len(core := text.strip()) <= _LONGEST_SHIFTED:
@@ -53,6 +54,18 @@ def comment(text: str, author: str = "", subject: str = "") -> str:
     """
     text, author, subject = one_line(text), one_line(author), one_line(subject)
     return text and f"[Comment{author and f' by {author}'}{subject and f' on “{subject}”'}: {text}]"
+
+
+def _with_fractions(groups: list[tuple[Position, str]]) -> list[tuple[Position, str]]:
+    """Raised digits, a slash and lowered digits are a fraction that was set by hand."""
+    result: list[tuple[Position, str]] = []
+    for group in groups:
+        result.append(group)
+        match result[-3:]:
+            case [("super", above), ("", "/" | "⁄"), ("sub", below)] if (above + below).strip().isdecimal():
+                gap = " " * any(text[-1].isdigit() for _, text in result[-4:-3])
+                result[-3:] = [("", f"{gap}{above}/{below}")]
+    return result
 
 
 def _shifted(text: str, position: Position, before: str, after: str) -> str:

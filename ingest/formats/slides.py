@@ -41,7 +41,9 @@ def _slide(main: Member, entry: Element, authors: dict[str, str]) -> Slide:
         if name(shape) == "graphicFrame":
             for graphic in outermost(shape, "tbl", "chart", "relIds"):
                 slide.body += graphic_parts(graphic, member)
-        elif (kind := attribute(holder, "type")) not in _FURNITURE:
+        elif (kind := attribute(holder, "type")) == "ftr":
+            slide.footer += text_parts(shape.find("{*}txBody"))
+        elif kind not in _FURNITURE:
             parts = text_parts(shape.find("{*}txBody"), list(_list_styles(holder, layout)))
             (slide.title if kind in _TITLES and not slide.title else slide.body).extend(parts)
     if comments := member.by_kind("comments"):

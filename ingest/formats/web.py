@@ -12,10 +12,11 @@ from ingest.formats.characters import decode, one_line
 from ingest.formats.markup import parse_html, write_markup
 from ingest.formats.writer import Writer
 
-_BOILERPLATE = """
-    //nav | //footer[not(ancestor::article or ancestor::blockquote)]
-    | //*[@role='navigation' or @role='banner' or @role='contentinfo' or @role='search' or @role='dialog']
+_MENUS = "//nav | //*[@role='navigation' or @role='search']"
+_MARGINS = """
+    //footer[not(ancestor::article or ancestor::blockquote)] | //*[@role='banner' or @role='contentinfo']
 """
+"""These are a site's own where there is a menu. An invoice has its address and its terms in them."""
 _FEWEST_LINKS = 15
 """A page with fewer links is a document, and all of it is kept."""
 _MOST_ELEMENTS = 30_000
@@ -26,17 +27,23 @@ _SIDE_CLASS = re.compile(r"\b(?:sidebar|navbox|breadcrumbs?|toc|headerlink|edits
 
 def read(path: Path) -> Content:
     root = parse_html(decode(path.read_bytes()))
-    for element in root.xpath(_BOILERPLATE):
+    menus = root.xpath(_MENUS)
+    margins = root.xpath(_MARGINS) if menus or _has_many_links(root) else []
+    for element in dict.fromkeys([*menus, *margins, *root.xpath("//*[@role='dialog']")]):
         if element.tag not in ("html", "body"):
             element.drop_tree()
     title = root.findtext("head/title") or ""
-    is_site = len(root.xpath("//a[@href]")) >= _FEWEST_LINKS and root.xpath("count(//*)") <= _MOST_ELEMENTS
+    is_site = _has_many_links(root) and root.xpath("count(//*)") <= _MOST_ELEMENTS
     main = _main_element(root) if is_site else root
     writer = Writer()
     if main.find(".//h1") is None:
         writer.heading(next((one_line(heading.text_content()) for heading in root.iter("h1")), "") or title)
     write_markup(writer, main)
     return writer.content()
+
+
+def _has_many_links(root: HtmlElement) -> bool:
+    return len(root.xpath("//a[@href]")) >= _FEWEST_LINKS
 
 
 def _main_element(root: HtmlElement) -> HtmlElement:

@@ -120,7 +120,8 @@ class _Reader:
         style = attribute(own.get("pStyle"), "val", styles.default)
         self._inline(paragraph, style, deleted=False)
         mark = children(own.get("rPr"))
-        if "del" in mark or "moveFrom" in mark:
+        is_drop_cap = attribute(own.get("framePr"), "dropCap", "none") != "none"
+        if "del" in mark or "moveFrom" in mark or is_drop_cap:
             return  # What is left of it joins the next paragraph.
         if is_on((styles.properties(style, "rPr") | mark).get("vanish")) and not self._story.has_text:
             return

@@ -18,7 +18,7 @@ def select(paths: Sequence[str], names: str | Sequence[str], *, one_place: bool 
     for name in [names] if isinstance(names, str) else names:
         if not isinstance(name, str) or not name.strip() or storable(name) != name:
             raise InputError(f"A document must be named by a path or a glob, not {name!r}.")
-        found = {name: [name]} if name in known else _named(paths, name) or _globbed(paths, name)
+        found = {name: [name]} if name in known else _named(paths, name) or _globbed(paths, name, one_place)
         if not found:
             raise InputError(f"No document in the index matches {name!r}. `candor list` shows what it holds.")
         if one_place and len(found) > 1:
@@ -38,14 +38,19 @@ def _named(paths: Sequence[str], name: str) -> dict[str, list[str]]:
     return found
 
 
-def _globbed(paths: Sequence[str], name: str) -> dict[str, list[str]]:
+def _globbed(paths: Sequence[str], name: str, one_place: bool) -> dict[str, list[str]]:
     """The documents that a glob fits, by the folder that it begins with. Only * and ? are wild."""
     if not (parts := re.fullmatch(r"([^*?]*/|)(.*[*?].*?)/*", name.replace(os.sep, "/"), re.DOTALL)):
         return {}
     head, glob = parts[1], ("/" if parts[1] else "*/") + parts[2].replace("[", "[[]")
 
     def fits(inside: str) -> bool:
-        return any(fnmatchcase("/" + inside.replace(os.sep, "/").lstrip("/"), form) for form in (glob, glob + "/*"))
+        path = "/" + inside.replace(os.sep, "/").lstrip("/")
+        if fnmatchcase(path, glob) and fnmatchcase(path.rpartition("/")[2], glob.rpartition("/")[2]):
+            return True
+        # A bare "h*" also fits /home, and with it every document.
+        is_guess = one_place and not head and not name.endswith(("/", os.sep)) and Path(inside).is_absolute()
+        return not is_guess and fnmatchcase(path, glob + "/*")
 
     folders = _named(paths, head) if head else {"": list(paths)}
     found = {folder: [path for path in held if fits(path[len(folder) :])] for folder, held in folders.items()}

@@ -143,3 +143,18 @@ def test_with_no_record_of_the_device_an_empty_subfolder_keeps_its_documents(ind
         "removed": ["otter.txt"],
         "failed": ["birds"],
     }
+
+
+def test_a_file_that_is_edited_after_its_folder_became_a_link_leaves_no_old_text(index, folder, tmp_path):
+    folder.symlink_to(new := folder.rename(tmp_path / "new"))
+    write(new, {"otter.txt": "Otters dive."})
+    add_documents(index, folder)
+    assert sorted(texts(index).values()) == ["Otters dive.", "Owls hoot."]
+
+
+def test_a_move_by_copy_and_delete_leaves_no_old_text_of_a_file_that_is_then_edited(index, folder, tmp_path):
+    add_documents(index, new := shutil.copytree(folder, tmp_path / "new"))
+    shutil.rmtree(folder)
+    write(new, {"otter.txt": "Otters dive."})
+    add_documents(index, new)
+    assert sorted(texts(index).values()) == ["Otters dive.", "Owls hoot."]

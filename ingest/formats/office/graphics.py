@@ -77,7 +77,9 @@ def _row(row: Element) -> list[Cell]:
 
 def _chart(root: Element) -> list[Part]:
     """A table for each plot, with a row for each category and a column for each series."""
-    title = as_line(text_parts(root.find("{*}chart/{*}title/{*}tx/{*}rich")))
+    # An axis's title often holds the unit of the values.
+    titles = (*root.iterfind("{*}chart/{*}title"), *root.iterfind("{*}chart/{*}plotArea/*/{*}title"))
+    title = "; ".join(filter(None, map(_title, titles)))
     tables: list[Part] = []
     for plot in root.iterfind("{*}chart/{*}plotArea/*[{*}ser]"):
         groups: dict[tuple[tuple[int, str], ...], list[tuple[str, dict[int, str]]]] = {}
@@ -93,6 +95,11 @@ def _chart(root: Element) -> list[Part]:
                 rows.append([Cell([Paragraph(text)]) for text in texts])
             tables.append(Table(rows, title))
     return tables or [Paragraph(title)]
+
+
+def _title(title: Element) -> str:
+    """Typed in, or taken from a cell."""
+    return as_line(text_parts(title.find("{*}tx/{*}rich"))) or title.findtext(".//{*}v") or ""
 
 
 def _points(source: Element | None) -> dict[int, str]:

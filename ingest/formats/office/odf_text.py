@@ -166,7 +166,7 @@ class TextReader:
             if (formula := next(root.iter("{*}math"), None)) is not None:
                 story.write(mathml_equation(formula), Look())
             else:  # A chart or a sheet.
-                title = " ".join(line.text or "" for line in root.iterfind(".//{*}chart/{*}title/{*}p"))
+                title = "; ".join(line.text or "" for line in root.iterfind(".//{*}chart//{*}title/{*}p"))
                 tables = (part for table in outermost(root, "table") for part in self.parts(table))
                 story.anchor(replace(table, caption=title) for table in tables if isinstance(table, Table))
 

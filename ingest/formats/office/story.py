@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ingest.formats.flow import Paragraph, Part
+from ingest.formats.flow import BULLET, Paragraph, Part
 from ingest.formats.office.margins import PAGE_NUMBER
 from ingest.formats.office.symbols import in_font
 from ingest.formats.runs import Position, Run, check_box, joined
@@ -19,7 +19,11 @@ BODY_TEXT = 9
 """The outline level of a paragraph that is no heading."""
 
 _HEADING = re.compile(r"heading ?([1-9])")
+_PAGE_REFERENCE = re.compile(r"(?i)(?:\d|\t[ivxlc]+)\s*$")
 _CODE_STYLES = ("source code", "html preformatted")
+_RUBY = re.compile(r"\\o(?:\\a\w)?\(\\s\\(?:up|do) ?\d+\([^()]*\)[,;]([^()]*)\)")
+"""A word with its pronunciation above it."""
+_FRACTION = re.compile(r"(?i)\s*EQ\s*\\f\s*\((\w+)[,;] ?(\w+)\)\s*")
 _SYMBOL = re.compile(r'(?i)SYMBOL\s+(0x[\da-f]{1,4}|\d{1,5})(?:.*\\f\s*"([^"]*)")?')
 
 
@@ -62,7 +66,7 @@ class Story:
         self._parts: list[Part] = []
         self._runs: list[Run] = []
         self._anchored: list[Part] = []
-        self._bold = True
+        self._bold, self._lost_text = True, False
         self._automatic_number = 0
 
     @property
@@ -72,12 +76,15 @@ class Story:
 
     def write(self, text: str, look: Look) -> None:
         if look.gone or not text:
+            self._lost_text = self._lost_text or bool(text)
             return
         for open_field in reversed(self.fields):
             if not open_field.in_result:
                 open_field.code += text
                 return
             open_field.has_result = True
+            if open_field.kind in ("SET", "ASK"):  # These store a value for other fields, and show none.
+                return
         self._runs.append(Run(in_font(text, look.font), look.position))
         self._bold = self._bold and (look.bold or not text.strip())
 
@@ -114,12 +121,14 @@ class Story:
         text, code = joined(self._runs), style in _CODE_STYLES
         if heading and (text.rstrip().endswith((".", ";")) and label):
             heading = 0  # Contracts number whole clauses through the heading styles.
-        if not style.startswith("toc ") and (code or text.strip()):
+        is_contents = style == "toc heading" or (style.startswith("toc ") and _PAGE_REFERENCE.search(text))
+        is_only_number = label not in ("", BULLET) and not self._lost_text  # As in a table's column of numbers.
+        if not is_contents and (code or text.strip() or is_only_number):
             self._parts.append(Paragraph(text, label, depth, heading, self._bold, code))
         self._parts += self._anchored
         # Only a condition's code runs on to another paragraph. Any other has lost its end, and would hide the rest.
         self.fields = [each for each in self.fields if each.in_result or each.kind == "IF"]
-        self._runs, self._anchored, self._bold = [], [], True
+        self._runs, self._anchored, self._bold, self._lost_text = [], [], True, False
 
     def take(self) -> list[Part]:
         """Ends the open paragraph, and returns what was gathered since the last call."""
@@ -142,6 +151,10 @@ class Story:
             case "AUTONUM" | "AUTONUMLGL":
                 self._automatic_number += 1
                 return f"{self._automatic_number}."
+            case "EQ" if ruby := _RUBY.search(ended.code):
+                return ruby[1]
+            case "EQ" if fraction := _FRACTION.fullmatch(ended.code):
+                return f" {fraction[1]}/{fraction[2]}"
             case "EQ" | "EMBED":  # Another program draws it. The mark shows that something is missing.
                 return "[equation]" if ended.kind == "EQ" or "equation" in ended.code.lower() else "[object]"
         return ""

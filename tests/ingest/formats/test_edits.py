@@ -9,6 +9,7 @@ from ingest.formats import markdown
     ("source", "text"),
     [
         ("Rent is ~~900~~750.", "Rent is 750."),
+        ("Rent is ~$900 a month~ 750.", "Rent is 750."),
         ("Rent is <del>9\n00</del><s>800</s>750.<!-- or 700 -->", "Rent is 750."),
         ('Rent is <span style="text-decoration: line-through">900</span>750.', "Rent is 750."),
         ("A wave ~~~ and ~~900~~ 750.", "A wave ~~~ and 750."),
@@ -28,6 +29,7 @@ def test_markdown_reads_as_it_is_shown(reading, source, text):
         "Type `~~a~~` or \\~~b~~, for ~5 to ~10.",
         "```\n~~a~~ <s>b</s>\n```\n\n    ~~c~~",
         "- Run:\n\n  ~~~\n  a ~~b~~\n\n  ~~~",
+        "H~2~O takes ~3~5 days, or ~5 ms/~10 ms, in ~/a and ~ann/b~1.",
         "About ~~5\n\nor 6~~.",
         '<span style="border: none">Shown</span>',
         "2019. One year\n2021. Another",

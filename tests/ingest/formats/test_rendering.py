@@ -83,7 +83,50 @@ def test_items_have_the_numbers_that_a_browser_gives_them(reading, page, lines):
         ("If <math><msup><mn>10</mn><mn>4</mn></msup></math>.", "If 10^4."),
         ("5 <font face=Symbol>m</font>g", "5 μg"),
         ("<table><tr><td>Total<td>12</table>", "Total | 12"),
+        ("10<span style='position:relative; top:-.5em; font-size:70%'>4</span>", "10^4"),
+        ("<style>i { vertical-align: 33%; font-size: 7pt } b { top: -1em }</style>10<i>4</i> <b>m</b>", "10^4 m"),
+        ("<pre>10<sup><b>4</b></sup>  m</pre>", "10^4  m"),
+        ("<div role=checkbox aria-checked=true>Fish</div>", "☒ Fish"),
     ],
 )
 def test_forms_formulas_and_raised_text_read_as_they_show(reading, page, text):
     assert reading("a.html", page).text == text
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        ("<div style='display:flex'><span>Count 3</span><span>40 euros</span></div>", "Count 3 40 euros"),
+        ("<div class=d-flex><b>$</b><b>12</b><b>.50</b><i>each</i></div>", "$12.50 each"),
+        ("<style>b { display: block }</style>1<b>200</b>3", "1 200 3"),
+        ("<b style='display:block; float:left'>T</b>he <span>1</span><span>00</span>", "The 100"),
+        ("Room 1<textarea>2 beds</textarea>", "Room 1 2 beds"),
+    ],
+)
+def test_text_in_boxes_of_its_own_does_not_fuse(reading, page, text):
+    assert reading("a.html", page).text == text
+
+
+def test_a_cell_may_be_a_picture_or_reach_to_the_last_row(reading):
+    result = reading(
+        "a.html",
+        "<table><tr><th>Boat<th>Part<th>Stock<tr><td rowspan=0>Gig<td>Oar<td><img alt=Yes>"
+        "<tr><td>Sail<td><s><img alt=Yes></s></table>",
+    )
+    assert result.records == [{"Boat": "Gig", "Part": "Oar", "Stock": "Yes"}, {"Boat": "Gig", "Part": "Sail"}]
+
+
+@pytest.mark.parametrize(("menu", "kept"), [("", ["Pay within 30 days."]), ("<nav>Home</nav>", [])])
+def test_a_footer_is_dropped_only_from_a_sites_page(reading, menu, kept):
+    assert reading("a.html", f"{menu}<p>Due.</p><footer>Pay within 30 days.</footer>").texts() == ["Due.", *kept]
+
+
+def test_a_books_style_sheet_may_import_others(reading, archive):
+    members = {
+        "META-INF/container.xml": '<c><rootfile full-path="book.opf"/></c>',
+        "book.opf": '<p><item id="a" href="a.xhtml" media-type="application/xhtml+xml"/><itemref idref="a"/></p>',
+        "a.xhtml": '<link rel="Stylesheet" href="css/a.css"/><p><i>900</i><b>750</b>',
+        "css/a.css": "@import url('b.css'); b { text-decoration: none }",
+        "css/b.css": '@import "a.css"; i, b { text-decoration: line-through }',
+    }
+    assert reading(archive("a.epub", members)).text == "750"

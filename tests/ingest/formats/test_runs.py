@@ -27,6 +27,7 @@ def runs(notation):
         ("101{2} and V{max}", "101_2 and V_max"),
         ("~900~750 euros", "750 euros"),
         ("a< >b", "a b"),
+        ("2<3>/{4} in, <1>⁄{2} cup, m<2>/s", "2 3/4 in, 1/2 cup, m^2/s"),
     ],
 )
 def test_raised_lowered_and_struck_text_keeps_its_meaning(notation, text):

@@ -91,3 +91,21 @@ def test_a_comment_is_marked_and_a_hidden_slide_is_cited_as_one(deck, slide, sho
     ):
         owner.relate_to(Part(PackURI(f"/ppt/{kind}1.xml"), "application/xml", owner.package, xml.encode()), f"x/{kind}")
     assert shown().texts(place="slide 1, hidden") == ["[Comment by Ann: Too low.]"]
+
+
+def test_a_charts_values_keep_the_unit_that_its_axis_names(slide, shown):
+    data = CategoryChartData()
+    data.categories = ["North"]
+    data.add_series("Sales", [4])
+    chart = slide.shapes.add_chart(XL_CHART_TYPE.LINE, 0, 0, 9, 9, data).chart
+    chart.chart_title.text_frame.text, chart.value_axis.axis_title.text_frame.text = "2024", "Million euros"
+    assert [row.caption for row in shown().rows] == ["2024; Million euros"]
+
+
+def test_a_footer_is_kept_where_it_first_shows(deck, shown):
+    for text in ("Ref. 7", "Ref. 7", "Source: the harbour board"):
+        slide = deck.slides.add_slide(deck.slide_layouts[6])
+        slide.shapes.element.append(deepcopy(list(slide.slide_layout.placeholders)[1].element))
+        slide.shapes[0].text = text
+    result = shown()
+    assert [result.texts(place=f"slide {n}") for n in (1, 2, 3)] == [["Ref. 7"], [], ["Source: the harbour board"]]

@@ -257,3 +257,32 @@ def test_a_workbook_under_a_documents_name_is_refused(reading, archive):
     relation = '<Relationships><Relationship Type="x/officeDocument" Target="xl/workbook.xml"/></Relationships>'
     with pytest.raises(ReadError, match=r"not really a \.docx file"):
         reading(archive("a.docx", {"_rels/.rels": relation, "xl/workbook.xml": "<workbook/>"}))
+
+
+def test_a_field_that_only_stores_a_value_shows_none(word):
+    assert word(paragraph(field("SET rent 900", "900"), field("REF fee", "750"))).text == "750"
+
+
+def test_only_an_entry_of_the_contents_is_left_out_and_not_other_text_in_its_style(word):
+    look = tag("pStyle", val="toc 1")
+    assert word(paragraph("Rent\t4", look=look), paragraph("Dogs are barred.", look=look)).text == "Dogs are barred."
+
+
+def test_a_number_that_has_a_cell_to_itself_is_read(word):
+    number, lists = paragraph(look=listed(1)), numbering(level(0, "%1."))
+    items = table(["No.", "Item", "Cost"], [number, "Oar", "3"], [paragraph(run("Old", STRUCK), look=listed(1)), "Peg"])
+    result = word(items, table([number, paragraph("Rent is due.") + paragraph("So is tax.")]), numbering=lists)
+    assert result.records == [{"No.": "1.", "Item": "Oar", "Cost": "3"}, {"Item": "Peg"}]
+    assert result.texts("paragraph") == ["3. Rent is due.", "So is tax."]
+
+
+def test_a_drop_cap_stays_with_its_word(word):
+    assert word(paragraph("W", look=tag("framePr", dropCap="drop")), paragraph("hereas")).text == "Whereas"
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [(r"EQ \f(1,2)", "2 1/2"), (r"EQ \* jc2 \o\ad(\s\up 9(とう),東)", "2東"), (r"EQ \r(3)", "2[equation]")],
+)
+def test_a_fraction_or_a_glossed_word_in_a_field_is_read(word, code, text):
+    assert word(paragraph("2", field(code))).text == text

@@ -84,3 +84,16 @@ def test_an_empty_filter_matches_nothing(handbook, only):
     assert answerer.retriever.search(question, only=only) == answerer.as_retriever(only=only).invoke(question) == []
     checked = check("It was founded in 1987.", index=handbook, only=only)
     assert (checked.passages, bool(checked.spans)) == ((), True)
+
+
+@pytest.mark.parametrize(
+    ("name", "removed"),
+    [("a*.txt", [0]), ("h*", [1]), ("*ann*", [0]), ("hr*/", [2]), ("/home/anna/h*", [1, 2]), ("w*", [4])],
+)
+def test_a_removals_glob_does_not_take_the_folders_that_the_files_lie_in(name, removed):
+    paths = [*(f"/home/anna/{each}" for each in ("annex.txt", "hours.txt", "hr/pay.txt", "plan.txt")), "wiki/page"]
+    assert select(paths, name, one_place=True) == [paths[each] for each in removed]
+
+
+def test_a_filters_glob_for_files_does_not_begin_in_a_folders_name():
+    assert select(["/home/anna/annex.txt", "/home/anna/pay.txt"], "a*.txt") == ["/home/anna/annex.txt"]
