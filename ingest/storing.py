@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple
 from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +14,6 @@ from qa.index.records import Document, Passage
 from qa.index.store import ADD_TERMS, Store, key_of
 
 Embed = Callable[[Sequence[str]], NDArray[np.float32]]
-T = TypeVar("T")
 
 _AT_ONCE = 64
 
@@ -67,7 +65,7 @@ def _text_ids(store: Store, texts: Sequence[str], embed: Embed) -> list[int | No
     return [ids[text] for text in texts]
 
 
-def _batches(items: Iterable[T]) -> Iterator[list[T]]:
+def _batches[T](items: Iterable[T]) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, _AT_ONCE)):
         yield batch

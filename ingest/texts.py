@@ -27,7 +27,7 @@ def add_text(index: Index, name: str, text: str) -> Report:
     return report
 
 
-def add_langchain_documents(index: Index, documents: Iterable["LangChainDocument"]) -> Report:
+def add_langchain_documents(index: Index, documents: Iterable[LangChainDocument]) -> Report:
     """Those with one `source` in their metadata become one document, in place of any of that name.
 
     One without a source is named by its `id`, or else by its text.

@@ -51,7 +51,7 @@ class Answerer:
         preset: str | None = None,
         caution: float = CAUTION,
         evidence: Width | None = None,
-        prompt: "BasePromptTemplate[Any] | str | None" = None,
+        prompt: BasePromptTemplate[Any] | str | None = None,
         models: Models | None = None,
         calibration: Calibration | None = None,
     ) -> None:
@@ -86,7 +86,7 @@ class Answerer:
         return self._given_model or LanguageModel.load(self.models.generator)
 
     @property
-    def prompt(self) -> "BasePromptTemplate[Any]":
+    def prompt(self) -> BasePromptTemplate[Any]:
         """The prompt in use, as a langchain-core template."""
         from qa.integrations.langchain import as_template, chat_template
 
@@ -111,12 +111,12 @@ class Answerer:
         # Only the fast preset is fitted on quotes that no generator had the chance to turn down.
         return replace(usual, parts=usual.parts | {"independent": shipped("fast").parts["independent"]})
 
-    def with_caution(self, caution: float) -> "Answerer":
+    def with_caution(self, caution: float) -> Answerer:
         other = copy(self)
         other.caution = _checked_caution(caution)
         return other
 
-    def workers(self) -> list["Answerer"]:
+    def workers(self) -> list[Answerer]:
         """An answerer for each thread that should ask at once: one on a CPU, and several on a GPU or a server."""
         self.load()
         workers = []
@@ -202,12 +202,12 @@ class Answerer:
         answer = abstention(answer, found, context, self.retriever) if answer.abstained else answer
         return replace(answer, seconds=time.perf_counter() - started)
 
-    def as_retriever(self, k: int = 4, only: Only = None) -> "BaseRetriever":
+    def as_retriever(self, k: int = 4, only: Only = None) -> BaseRetriever:
         from qa.integrations.langchain import PassageRetriever
 
         return PassageRetriever(retriever=self.retriever, k=k, only=only)
 
-    def as_runnable(self, sampling: Sampling = Sampling(), only: Only = None) -> "Runnable[str, Answer]":
+    def as_runnable(self, sampling: Sampling = Sampling(), only: Only = None) -> Runnable[str, Answer]:
         """Maps a question to its answer. Its stream is that of `stream`."""
         from qa.integrations.langchain import AnswerRunnable
 

@@ -137,7 +137,7 @@ class Chats:
     examples: tuple[_Example, ...]
 
     @classmethod
-    def of(cls, preset: Preset) -> "Chats":
+    def of(cls, preset: Preset) -> Chats:
         """After English examples alone, the generator often answers in English."""
         return cls(_EXAMPLES[:8] + _FOREIGN if preset is MULTILINGUAL else _EXAMPLES)
 
@@ -156,7 +156,7 @@ class Chats:
         turns = [(each.context(only_quoted=True), each.question, each.answer) for each in self.examples if each.answer]
         return _chat(_WRITING, [*turns, (context, question, "")])
 
-    def ever_shorter(self, template: Callable[["Chats", str, str], list[Message]]) -> list[Template]:
+    def ever_shorter(self, template: Callable[[Chats, str, str], list[Message]]) -> list[Template]:
         """One of these templates, with ever fewer examples."""
         return [partial(template, Chats(self.examples[:count])) for count in range(len(self.examples), -1, -1)]
 

@@ -148,7 +148,7 @@ def _references(markdown: str) -> dict[str, object]:
 
 
 @cache
-def _parser() -> "MarkdownIt":
+def _parser() -> MarkdownIt:
     from markdown_it import MarkdownIt
 
     return MarkdownIt("commonmark")

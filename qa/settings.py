@@ -28,7 +28,7 @@ class Settings:
     prompt: str | None = None
 
     @classmethod
-    def load(cls, file: str | os.PathLike[str]) -> "Settings":
+    def load(cls, file: str | os.PathLike[str]) -> Settings:
         """Reads TOML. A model folder that begins with "." lies relative to the file, and "~" is the home folder."""
         path = Path(file).expanduser()
         try:

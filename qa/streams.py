@@ -1,13 +1,11 @@
 """Generators that yield as they work and return a result at the end."""
 
 from collections.abc import Callable, Generator, Iterator
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
-def finished(stream: Generator[Item, None, Result], on_item: Callable[[Item], object] = lambda _: None) -> Result:
+def finished[Item, Result](
+    stream: Generator[Item, None, Result], on_item: Callable[[Item], object] = lambda _: None
+) -> Result:
     """Runs a stream to its end, for its result."""
     while True:
         try:
@@ -18,13 +16,13 @@ def finished(stream: Generator[Item, None, Result], on_item: Callable[[Item], ob
         on_item(item)
 
 
-def then_result(stream: Generator[Item, None, Result]) -> Iterator[Item | Result]:
+def then_result[Item, Result](stream: Generator[Item, None, Result]) -> Iterator[Item | Result]:
     """What a stream yields, and last what it returns."""
     result = yield from stream
     yield result
 
 
-def mapped(
+def mapped[Item, Result](
     stream: Generator[Item, None, Result], change: Callable[[Item], Item | None]
 ) -> Generator[Item, None, Result]:
     """Passes a stream on with each item changed, or left out where that gives None, and returns its result."""
@@ -38,7 +36,7 @@ def mapped(
             yield item
 
 
-def recorded(stream: Generator[Item, None, Result], items: list[Item]) -> Generator[Item, None, Result]:
+def recorded[Item, Result](stream: Generator[Item, None, Result], items: list[Item]) -> Generator[Item, None, Result]:
     """Passes a stream on, and appends what it yields to `items`."""
 
     def record(item: Item) -> Item:

@@ -44,7 +44,7 @@ class Comment:
 
 @dataclass(frozen=True, slots=True)
 class Cell:
-    parts: Sequence["Part"] = ()
+    parts: Sequence[Part] = ()
     columns: int = 1
     rows: int = 1
     continues: bool = False

@@ -136,7 +136,7 @@ def _words(header: str) -> str:
     def decoded(match: re.Match[str]) -> str:
         try:
             return "".join(decode(data, (label or "").partition("*")[0]) for data, label in decode_header(match[0]))
-        except (HeaderParseError, ReadError):
+        except HeaderParseError, ReadError:
             return match[0]
 
     return _ENCODED_WORDS.sub(decoded, header)

@@ -38,7 +38,7 @@ _RTF_TEXT |= {"endash": "–", "emdash": "—", "bullet": "•"}
 class _Storage:
     """A message, a recipient or an attachment. `header` is how many bytes precede its list of properties."""
 
-    def __init__(self, file: "olefile.OleFileIO[str]", entry: Any, path: str, header: int, charset: str = "") -> None:
+    def __init__(self, file: olefile.OleFileIO[str], entry: Any, path: str, header: int, charset: str = "") -> None:
         self._file, self._entry, self._path = file, entry, path
         listed = self._stream(_PROPERTIES)[header:]
         self._numbers = {tag: value for _, tag, value in struct.iter_unpack("<HH4xQ", listed[: len(listed) // 16 * 16])}
@@ -55,7 +55,7 @@ class _Storage:
         wide = self.data(tag, "001F").decode("utf-16-le", "replace")
         return cleaned(wide) or decode(self.data(tag, "001E").rstrip(b"\0"), self.charset)
 
-    def inner(self, prefix: str, header: int = 8) -> Iterator["_Storage"]:
+    def inner(self, prefix: str, header: int = 8) -> Iterator[_Storage]:
         for entry in self._entry.kids:
             if entry.entry_type == olefile.STGTY_STORAGE and entry.name.startswith(prefix):
                 yield _Storage(self._file, entry, f"{self._path}{entry.name}/", header, self.charset)

@@ -92,7 +92,7 @@ def explained(path: Path) -> Iterator[None]:
     """Turns whatever goes wrong in reading a file of this name into a ReadError."""
     try:
         yield
-    except (ReadError, KeyboardInterrupt, SystemExit):
+    except ReadError, KeyboardInterrupt, SystemExit:
         raise
     except MemoryError as error:
         raise ReadError("there is not enough memory to read it; split it") from error

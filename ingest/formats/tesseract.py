@@ -101,6 +101,6 @@ def _run(*arguments: str) -> str:
             timeout=limits.SECONDS / 2,
             check=False,
         )
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return ""
     return done.stdout.decode(errors="replace")

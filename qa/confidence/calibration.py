@@ -47,7 +47,7 @@ class Calibration:
         draft.replace(file)
 
     @classmethod
-    def load(cls, file: Path) -> "Calibration":
+    def load(cls, file: Path) -> Calibration:
         try:
             stored = json.loads(file.read_bytes())
             if stored["format"] > FORMAT:

@@ -21,7 +21,7 @@ class Outcome:
     right: bool
 
     @classmethod
-    def of(cls, answer: Answer, labelled: Sequence[str]) -> "Outcome":
+    def of(cls, answer: Answer, labelled: Sequence[str]) -> Outcome:
         """`labelled` holds the right answers, and is empty if the documents hold none."""
         return cls(answer, bool(labelled), not answer.abstained and is_right(answer.text, labelled, answer.question))
 

@@ -83,7 +83,7 @@ class Backend(ABC):
         return
 
     @abstractmethod
-    def workers(self) -> Sequence["Backend"]:
+    def workers(self) -> Sequence[Backend]:
         """The model once for each thread that should use it, where several get more done than one."""
 
 

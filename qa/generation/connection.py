@@ -76,9 +76,9 @@ class Connection:
         server, tries = f"The server at {self._server.url}", self._server.retries + 1
         try:
             yield
-        except (openai.APITimeoutError, httpx2.TimeoutException):
+        except openai.APITimeoutError, httpx2.TimeoutException:
             raise ModelError(f"{server} did not reply within {self._server.timeout:g} s. Raise --timeout.") from None
-        except (openai.APIConnectionError, httpx2.HTTPError):
+        except openai.APIConnectionError, httpx2.HTTPError:
             raise ModelError(f"{server} cannot be reached, or broke off. Check that it is running.") from None
         except openai.AuthenticationError:
             state = "refused the key in" if self._key else "wants a key. Set"

@@ -20,7 +20,7 @@ class LanguageModel:
         self.name, self.server, self.most_listed = backend.name, backend.server, backend.most_listed
 
     @staticmethod
-    def load(name: str | None = None, *, server: str | Server | None = None) -> "LanguageModel":
+    def load(name: str | None = None, *, server: str | Server | None = None) -> LanguageModel:
         """Takes a Hugging Face name or a folder, which is loaded once per process.
 
         With `server`, the name is the server's own, and may be left out if it has only one model.

@@ -22,7 +22,7 @@ class Server:
         try:
             parts = urlsplit(self.url)
             valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and self.url.isprintable()
-        except (ValueError, AttributeError):
+        except ValueError, AttributeError:
             valid = False
         # The address is not repeated in these messages, as it may hold a secret.
         if not valid:

@@ -73,7 +73,7 @@ class Figure:
     def value(self) -> float:
         return (self.written - 32 * (self.kind == "heat" and self.size != 1)) * self.size
 
-    def is_given_by(self, other: "Figure") -> bool:
+    def is_given_by(self, other: Figure) -> bool:
         """Whether `other` says as much, in this unit or another. A table's bare number has its unit in the header."""
         if self.kind != other.kind:
             bare, full = (self, other) if self.kind in ("", "year") else (other, self)

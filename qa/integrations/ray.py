@@ -6,12 +6,10 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import redirect_stdout, suppress
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 from qa.errors import CandorError, InputError
-
-Result = TypeVar("Result")
 
 _RETRIES = 5
 
@@ -42,7 +40,9 @@ class Cluster:
     def slots(self, cpus: int) -> int:
         return max(1, sum(int(each["CPU"] // cpus) for each in self.nodes().values()))
 
-    def submit(self, work: Callable[..., Result], *arguments: object, cpus: int, gpus: int = 0) -> Future[Result]:
+    def submit[Result](
+        self, work: Callable[..., Result], *arguments: object, cpus: int, gpus: int = 0
+    ) -> Future[Result]:
         """The future raises what `work` raised, if that is one of Candor's errors."""
         task = self._task.options(num_cpus=cpus, num_gpus=gpus, max_retries=_RETRIES)
         result: Future[Result] = Future()

@@ -30,5 +30,5 @@ class Card:
         (folder / "card.json").write_text(json.dumps(asdict(self)), encoding="utf-8")
 
     @classmethod
-    def load(cls, folder: Path) -> "Card":
+    def load(cls, folder: Path) -> Card:
         return cls(**json.loads((folder / "card.json").read_bytes()))

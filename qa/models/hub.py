@@ -80,7 +80,7 @@ def _on_disk(name: str) -> Path | None:
         raise ModelError(f"Candor does not run GGUF files such as {name}. {_SERVE}")
     try:
         folder = Path(_snapshot(name, local_files_only=True))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return folder if any(folder.glob("*.safetensors")) else None
 

@@ -29,7 +29,7 @@ class _Pass:
     ids: Sequence[int]
     start: int
     last: int
-    logits: "Future[NDArray[np.float32]]" = field(default_factory=Future)
+    logits: Future[NDArray[np.float32]] = field(default_factory=Future)
 
 
 class Weights:

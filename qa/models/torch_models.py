@@ -22,7 +22,7 @@ def quieten() -> None:
     logging.disable_progress_bar()
 
 
-def load_module(source: Path, role: Role) -> "EncoderModule":
+def load_module(source: Path, role: Role) -> EncoderModule:
     quieten()
     if role == "embedder":
         from sentence_transformers import SentenceTransformer

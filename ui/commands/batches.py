@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from qa import InputError
 from qa.answer import plain, to_json
@@ -12,7 +12,6 @@ from qa.errors import ReadError
 from ui.terminal import say, tell
 
 Row = dict[str, Any]
-Result = TypeVar("Result")
 
 
 def read_text(name: str) -> str:
@@ -46,7 +45,7 @@ def read_rows(name: str, *required: str) -> list[Row]:
     return rows
 
 
-def print_rows(
+def print_rows[Result](
     rows: list[Row], results: Iterable[Result | InputError], show: Callable[[Row, Result], None] | None
 ) -> int:
     """Prints each result with `show`, or else as JSON. A bad row fails alone, and makes the exit code 1."""

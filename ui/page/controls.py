@@ -5,7 +5,7 @@ import uuid
 from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import aclosing
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import gradio as gr
 
@@ -20,8 +20,6 @@ QUIETLY: dict[str, Any] = STREAMED | {"queue": False}
 _REDRAW = 0.1
 """Seconds."""
 _GREEDY = "At temperature 0 the likeliest token is always taken, so top-k, top-p and the seed do nothing."
-
-Result = TypeVar("Result")
 
 
 def script(name: str) -> str:
@@ -45,7 +43,7 @@ class SamplingControls:
     seed: gr.Textbox
 
     @classmethod
-    def build(cls, temperature: float = 0, *, with_seed: bool = True) -> "SamplingControls":
+    def build(cls, temperature: float = 0, *, with_seed: bool = True) -> SamplingControls:
         on = temperature > 0
         heat = gr.Slider(
             0, 2, temperature, step=0.05, label="Temperature", info="Higher makes unlikely words likelier."
@@ -99,7 +97,7 @@ def sampling_from(temperature: float, top_k: int, top_p: float, seed: Any) -> Sa
     return Sampling(temperature, top_k, top_p, int(seed) if seed and seed.isdecimal() and len(seed) < 40 else seed)
 
 
-async def live(
+async def live[Result](
     service: Service, status: str, work: Callable[[], Iterable[Token | Result]], finish: Callable[[Result], str]
 ) -> AsyncGenerator[tuple[str, Result | None]]:
     """The HTML to show as tokens arrive, and at the end the result with its own. A failure shows as a message."""

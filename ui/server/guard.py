@@ -104,5 +104,5 @@ def _offered(headers: Headers) -> bytes:
         return value.encode("latin-1") if scheme.lower() == "bearer" else b""
     try:
         return base64.b64decode(value).partition(b":")[2]
-    except (binascii.Error, ValueError):
+    except binascii.Error, ValueError:
         return b""

@@ -5,7 +5,7 @@ import threading
 from collections.abc import AsyncGenerator, Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
-from typing import Any, TypeVar
+from typing import Any
 
 from qa import Answerer, CandorError, Document, InputError
 from qa.text import storable
@@ -16,7 +16,6 @@ QUEUE = 16
 _CALLERS_ON_A_SERVER = 4
 """Callers that are served at once when the generator is on a server, as they mostly wait for it."""
 
-Item = TypeVar("Item")
 _END: Any = object()
 
 
@@ -52,7 +51,7 @@ class Service:
                 raise InputError(f"No document is named {document!r}. Give its whole name, as it is listed.")
             return self.index.remove(document)
 
-    async def stream(self, work: Callable[[], Iterable[Item]]) -> AsyncGenerator[Item]:
+    async def stream[Item](self, work: Callable[[], Iterable[Item]]) -> AsyncGenerator[Item]:
         """Runs `work` when its turn comes. Once the caller stops listening, the work stops at its next item."""
         if not self._places.acquire(blocking=False):
             raise BusyError(f"{QUEUE} requests are waiting already. Try again in a moment.")
@@ -79,6 +78,6 @@ class Service:
             job.cancel()
             done.cancel()
 
-    async def call(self, work: Callable[[], Item]) -> Item:
+    async def call[Item](self, work: Callable[[], Item]) -> Item:
         async with aclosing(self.stream(lambda: [work()])) as results:
             return await anext(results)

@@ -16,7 +16,7 @@ class Piece:
     left: float
     right: float
 
-    def overlaps(self, other: "Piece") -> bool:
+    def overlaps(self, other: Piece) -> bool:
         return self.left < other.right and other.left < self.right
 
 

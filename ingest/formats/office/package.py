@@ -12,7 +12,7 @@ from ingest.formats.elements import Element
 class Member:
     """One part of the file. The part named "" is the file itself."""
 
-    def __init__(self, archive: ZipFile, name: str = "", templates: dict[str, "Member"] | None = None) -> None:
+    def __init__(self, archive: ZipFile, name: str = "", templates: dict[str, Member] | None = None) -> None:
         self.archive, self.name = archive, name
         self._templates = {} if templates is None else templates
 
@@ -20,10 +20,10 @@ class Member:
     def root(self) -> Element:
         return xml_member(self.archive, self.name)
 
-    def by_id(self, key: str) -> "Member | None":
+    def by_id(self, key: str) -> Member | None:
         return self._member(*self._relations[key]) if key in self._relations else None
 
-    def by_kind(self, kind: str) -> "Member | None":
+    def by_kind(self, kind: str) -> Member | None:
         """The first related part of a kind such as "styles", or else the one of that name beside this."""
         targets = [target for found, target in self._relations.values() if found == kind]
         beside = posixpath.join(posixpath.dirname(self.name), f"{kind}.xml")
@@ -42,7 +42,7 @@ class Member:
             if (target := self._stored(posixpath.join(folder, relation.get("Target", "").replace("\\", "/"))))
         }
 
-    def _member(self, kind: str, name: str) -> "Member":
+    def _member(self, kind: str, name: str) -> Member:
         """Many slides share a layout and a master, which are parsed once."""
         member = Member(self.archive, name, self._templates)
         return self._templates.setdefault(name, member) if kind in ("slideLayout", "slideMaster") else member

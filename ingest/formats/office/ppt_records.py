@@ -44,13 +44,13 @@ class Record(NamedTuple):
     holds_records: bool
 
     @classmethod
-    def at(cls, stream: memoryview, offset: int) -> "Record":
+    def at(cls, stream: memoryview, offset: int) -> Record:
         packed, kind, size = unpack_from("<2HI", stream, offset)
         holds_records = packed & 0xF == _CONTAINER or kind in (Kind.TAG_DATA, Kind.TEXT_BOX)
         return cls(kind, packed >> 4, stream[offset + 8 : offset + 8 + size], holds_records)
 
     @property
-    def children(self) -> Iterator["Record"]:
+    def children(self) -> Iterator[Record]:
         offset = 0
         while self.holds_records and offset + 8 <= len(self.data):
             yield (child := Record.at(self.data, offset))
@@ -60,7 +60,7 @@ class Record(NamedTuple):
     def text(self) -> str:
         return str(self.data, "latin-1" if self.kind == Kind.TEXT_BYTES else "utf-16-le", "replace")
 
-    def all(self, *kinds: Kind) -> Iterator["Record"]:
+    def all(self, *kinds: Kind) -> Iterator[Record]:
         """The records of these kinds, at any depth, that lie in no other such."""
         for child in self.children:
             yield from [child] if child.kind in kinds else child.all(*kinds)

@@ -93,7 +93,7 @@ class _Runs:
     values: list[dict[int, int]] = field(default_factory=list)
 
     @classmethod
-    def read(cls, stream: BytesIO, length: int, fields: dict[int, int], depth_size: int) -> "_Runs":
+    def read(cls, stream: BytesIO, length: int, fields: dict[int, int], depth_size: int) -> _Runs:
         runs, end = cls(), 0
         while end <= length and (count := _number(stream, 4)) > 0:
             runs.ends.append(end := end + count)

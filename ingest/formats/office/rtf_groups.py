@@ -29,7 +29,7 @@ class Word(NamedTuple):
 
 @dataclass(slots=True)
 class Group:
-    items: list["Group | Word | str"] = field(default_factory=list)
+    items: list[Group | Word | str] = field(default_factory=list)
     optional: bool = False
     """Whether a reader that does not know the group is to skip it."""
 
@@ -46,7 +46,7 @@ class Group:
     def words(self) -> dict[str, int | None]:
         return {item.name: item.value for item in self.items if isinstance(item, Word)}
 
-    def groups(self, *names: str) -> Iterator["Group"]:
+    def groups(self, *names: str) -> Iterator[Group]:
         """The groups of these names, at any depth, that lie in no other such. Without names, the nearest."""
         for item in self.items:
             if isinstance(item, Group):
