@@ -22,9 +22,10 @@ _MARKUP = re.compile(
     rf"""\\. | ^[ \t>]*+(?P<fence>`{{3,}}+|~{{3,}}+).*?(?:(?P=fence)|\Z)
     | (?P<ticks>`++)(?:{_IN_PARAGRAPH}.)+?(?<!`)(?P=ticks)(?!`)
     | (?P<struck>~~(?!\s)(?:{_IN_PARAGRAPH}(?!~~).)++(?<!\s)~~ | <!--(?:(?!<!--).)*?-->
+      | ^\[(?://|comment)\]:[ ](?:\#|<>)[ ][^\n]*
       | (?<![^\s(|])~(?=[\w$€£¥])[^~\n|\0]++(?<=[\w.%€])~(?![^\s.,;)|]))
     | <(?P<tag>del|s|strike|sup|sub|(?:span|div|p|font|a|li|t[dr])(?=\s[^<>]*(?:hidden|none|strike|line-through)))
-      (?:\s[^<>]*)?>(?P<inner>(?:(?!<(?P=tag)\b).)*?)</(?P=tag)>""",
+      (?:\s[^<>]*)?>(?P<inner>(?>(?!<(?P=tag)\b).|<(?P=tag)\b[^<]*+</(?P=tag)>)*?)</(?P=tag)>""",
     re.VERBOSE | re.MULTILINE | re.DOTALL | re.IGNORECASE,
 )
 """Escapes and code, which stay as they are, and then what may not."""
@@ -58,7 +59,7 @@ def parse(text: str) -> Content:
 
 
 def _edits(text: str) -> Iterator[Edit]:
-    for found in _MARKUP.finditer(text) if "~" in text or "<" in text else ():
+    for found in _MARKUP.finditer(text) if any(mark in text for mark in ("~", "<", "]: #")) else ():
         tag = (found["tag"] or "").lower()
         if tag in ("sup", "sub"):
             if not re.search(r"[<\[\0]", found["inner"]):

@@ -2,31 +2,33 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from functools import partial
 from pathlib import Path
 
-from docutils.parsers.rst import tableparser
-from docutils.statemachine import StringList
-
 from ingest.content import Block, Content
-from ingest.formats.characters import decode, one_line
+from ingest.formats.characters import decode
 from ingest.formats.edits import Edit, edited, removed, shifted
 from ingest.formats.lines import Lines
 from ingest.formats.numbering import Level, ListCounter
-from ingest.formats.table import Row, table_blocks
+from ingest.formats.rst_tables import indent_of, table_at
+from ingest.formats.runs import Position
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1{2,}\s*")
-_CODE = re.compile(r"\.\. (?:code|code-block|sourcecode|math)::")
-_UNSHOWN = re.compile(r"\.\. (?:(?:meta|sectnum|toctree|index|contents|image|highlight|include|raw)::|_[^:]+:)")
-_COMMENT = re.compile(r"\.\.(?:\s*$| +(?![\[|_]|[\w:.+-]+ ?::))")
-_ROLE = re.compile(
-    r"``(?:[^`]|`(?!`))+``+"
-    r"|(?:\\ )?:(?:(?P<super>sup|superscript)|(?P<sub>sub|subscript)|del|s|strike|strikeout|strikethrough):"
-    r"`(?P<text>[^`\0]+)`(?:\\ )?"
+_CODE = re.compile(r"\.\. +(?:code|code-block|sourcecode|math)::")
+_FORMULA = re.compile(r"\.\. +math::\s*[^\s:]")
+_UNSHOWN = re.compile(
+    r"\.\. +(?:(?:meta|sectnum|toctree|index|contents|image|highlight|include|raw|role|\|[^|]+\| replace)::|_[^:]+:)"
 )
+_COMMENT = re.compile(r"\.\.(?:\s*$| ++(?![\[|_]|[\w:.+-]+ ?::))")
+_INLINE = re.compile(
+    r"``(?:[^`]|`(?!`))+``+"
+    r"|(?:\\ )?(?::(?P<role>[\w-]+):`(?P<text>[^`\0]+)`|(?<!\.\. )\|(?P<name>[^\s|][^|\n]*)\|)(?:\\ )?"
+)
+_POSITIONS: dict[str, Position] = {"sup": "super", "superscript": "super", "sub": "sub", "subscript": "sub"}
+_STRIKES = ("del", "s", "strike", "strikeout", "strikethrough", "line-through")
+_STRIKING_ROLE = re.compile(rf"\.\. +role:: *([\w-]+).*\n +:class: +(?:{'|'.join(_STRIKES)})\s")
+_SUBSTITUTION = re.compile(r"\.\. +\|([^|\n]+)\| replace::((?:.|\n {3,}(?=[^\s.]))+)")
 _ENUMERATOR = re.compile(r"^( *)(?:\(?(#|\d{1,9})[.)][ \xa0])?", re.MULTILINE)
-_GRID_RULE = re.compile(r"\+[-=+]+\+\s*")
-_SIMPLE_RULE = re.compile(r"=+(?: +=+)+\s*")
 
 
 def read(path: Path) -> Content:
@@ -34,9 +36,12 @@ def read(path: Path) -> Content:
     blocks: list[Block] = []
     styles: list[tuple[str, int]] = []
     opened, opener_indent = "", 0  # What the lines indented under a directive or a "::" are.
-    for first, last in lines.runs():
+    done = 0  # The end of the last table.
+    for start, last in _stretches(lines):
+        if (first := max(start, done)) >= last:
+            continue
         line = lines.lines[first]
-        indent = len(line) - len(line.lstrip())
+        indent = indent_of(line)
         if opened and indent > opener_indent:
             if opened == "code":
                 blocks.append(Block(*lines.span(first, last), "code"))
@@ -46,22 +51,41 @@ def read(path: Path) -> Content:
             opened = "unshown"
         elif _CODE.match(line, indent):
             opened = "code"
-        elif rows := _table(lines, first, last):
+            if _FORMULA.match(lines.text, *lines.span(first, last)):
+                blocks.append(Block(*lines.span(first, last), "code"))
+        elif table := table_at(lines, first, last):
+            rows, done = table
             blocks += rows
         else:
             blocks += _prose(lines, first, last, styles)
             if lines.lines[last - 1].rstrip().endswith("::") and not line.startswith("..", indent):
                 opened = "code"
     content = Content(lines.text, tuple(blocks))
-    return edited(content, _roles, [*_item_numbers(content), *_section_numbers(content)])
+    strikes = {*_STRIKES, *_STRIKING_ROLE.findall(lines.text)}
+    substitutions = {name: " ".join(text.split()) for name, text in _SUBSTITUTION.findall(lines.text)}
+    find = partial(_inline_edits, strikes, substitutions)
+    return edited(content, find, [*_item_numbers(content), *_section_numbers(content)])
 
 
-def _roles(text: str) -> Iterator[Edit]:
-    for role in _ROLE.finditer(text):
-        if role["super"] or role["sub"]:
-            yield shifted(text, *role.span(), role["text"], "super" if role["super"] else "sub")
-        elif role["text"]:
-            yield removed(text, *role.span())
+def _stretches(lines: Lines) -> Iterator[tuple[int, int]]:
+    """The ranges of lines between blank ones. A directive or a comment also ends where its indentation does."""
+    for first, last in lines.runs():
+        for number in range(first + 1, last):
+            opener = lines.lines[first]
+            if opener.lstrip().startswith(".. ") and indent_of(lines.lines[number]) <= indent_of(opener):
+                yield first, number
+                first = number
+        yield first, last
+
+
+def _inline_edits(strikes: set[str], substitutions: dict[str, str], text: str) -> Iterator[Edit]:
+    for found in _INLINE.finditer(text):
+        if found["role"] in _POSITIONS:
+            yield shifted(text, *found.span(), found["text"], _POSITIONS[found["role"]])
+        elif found["role"] in strikes:
+            yield removed(text, *found.span())
+        elif found["name"] in substitutions:
+            yield Edit(*found.span(), substitutions[found["name"]])
 
 
 def _item_numbers(content: Content) -> Iterator[Edit]:
@@ -100,27 +124,3 @@ def _prose(lines: Lines, first: int, last: int, styles: list[tuple[str, int]]) -
         first = title + 2
     if first < last:
         yield Block(*lines.span(first, last))
-
-
-def _table(lines: Lines, first: int, last: int) -> list[Block]:
-    """The rows of a grid table or a simple table, or none if the lines are no well-formed table."""
-    indent = len(lines.lines[first]) - len(lines.lines[first].lstrip())
-    source = [line[indent:].rstrip() for line in lines.lines[first:last]]
-    rule = next((rule for rule in (_GRID_RULE, _SIMPLE_RULE) if rule.fullmatch(source[0])), None)
-    if rule is None or len(source) < 3 or not rule.fullmatch(source[-1]):
-        return []
-    block = StringList(source)
-    block.pad_double_width(tableparser.TableParser.double_width_pad_char)
-    parser = tableparser.GridTableParser() if rule is _GRID_RULE else tableparser.SimpleTableParser()
-    try:
-        _, head, body = parser.parse(block)
-    except tableparser.TableMarkupError:
-        return []
-    grid = [row for row in (*head, *body) if any(row)]
-    starts = [first + min(cell[2] for cell in row if cell) for row in grid]
-    rows = []
-    for number, (row, (start, end)) in enumerate(zip(grid, pairwise([*starts, last]), strict=True), 1):
-        if end - start > 1 and rule.fullmatch(source[end - 1 - first]):
-            end -= 1
-        rows.append(Row([one_line(" ".join(cell[3])) if cell else "" for cell in row], *lines.span(start, end), number))
-    return table_blocks(rows, headed=bool(head))

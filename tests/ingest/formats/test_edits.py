@@ -12,6 +12,8 @@ from ingest.formats import markdown
         ("Rent is ~$900 a month~ 750.", "Rent is 750."),
         ("Rent is <del>9\n00</del><s>800</s>750.<!-- or 700 -->", "Rent is 750."),
         ('Rent is <span style="text-decoration: line-through">900</span>750.', "Rent is 750."),
+        ('<span style="text-decoration: line-through"><span>9</span>00</span>750.', "750."),
+        ("[//]: # (Ask for 700.)\nRent is 750.", "Rent is 750."),
         ("A wave ~~~ and ~~900~~ 750.", "A wave ~~~ and 750."),
         ("Rules:\n- [x] ~~Dogs~~\n- Cats\n", "Rules:\n- Cats\n"),
         ("<del>\n\nDogs.\n\nHens.\n\n</del>\nCats.", "Cats."),
@@ -77,3 +79,33 @@ def test_rst_reads_as_it_is_shown(reading):
     assert result.texts("heading") == ["Lease", "1 Rent", "2 Keys"]
     assert result.texts("paragraph") == ["1. It is 750.", "2. Store 10^4, not ``:sup:`x```.", "1. Two."]
     assert result.records == [{"Room": "Hall", "m^2": "7"}]
+
+
+@pytest.mark.parametrize(
+    ("source", "texts"),
+    [
+        (".. |fee| replace:: 750\n   euros\n\nPay |fee|, not |tip|.", ["Pay 750 euros, not |tip|."]),
+        (".. role:: old\n   :class: strike\n\nPay :old:`900` :code:`750`.", ["Pay :code:`750`."]),
+        (".. _rent:\nRent\n----\n\n.. Not yet.\n..  note:: Pay.", ["Rent", "..  note:: Pay."]),
+        (".. math:: E = mc^2\n\n.. math::\n\n   x = 1", [".. math:: E = mc^2", "x = 1"]),
+        (".. csv-table::\n\n   Tea, 3\nAfter.", ["Tea, 3", "After."]),
+        (".. list-table::\n\n   * - Tea\n   Not a row.", [".. list-table::", "* - Tea\n   Not a row."]),
+    ],
+)
+def test_rst_directives_give_what_they_show_and_hide_nothing_else(reading, source, texts):
+    assert reading("a.rst", source).texts() == texts
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        ".. list-table:: Menu\n   :header-rows: 1\n\n   * - Item\n     - Price\n   * - Green\n       tea\n     - 3\n\n"
+        "   * - Cake\n     - -5",
+        '.. csv-table:: Menu\n   :header: "Item", "Price"\n   :widths: 2, 1\n\n   "Green\n   tea", 3\n\n   Cake, -5',
+        "=========  =====\nItem       Price\n=========  =====\nGreen tea  3\n\nCake       -5\n=========  =====",
+    ],
+)
+def test_every_kind_of_rst_table_keeps_its_column_names(reading, table):
+    result = reading("a.rst", f"{table}\n\nAfter.")
+    assert result.records == [{"Item": "Green tea", "Price": "3"}, {"Item": "Cake", "Price": "-5"}]
+    assert result.texts("paragraph") == ["After."]
