@@ -49,7 +49,7 @@ def _globbed(paths: Sequence[str], name: str, one_place: bool) -> dict[str, list
         if fnmatchcase(path, glob) and fnmatchcase(path.rpartition("/")[2], glob.rpartition("/")[2]):
             return True
         # A bare "h*" also fits /home, and with it every document.
-        is_guess = one_place and not head and not name.endswith(("/", os.sep)) and Path(inside).is_absolute()
+        is_guess = one_place and not head and re.search(r"[*?][^/\\]*\Z", name) and Path(inside).is_absolute()
         return not is_guess and fnmatchcase(path, glob + "/*")
 
     folders = _named(paths, head) if head else {"": list(paths)}

@@ -88,7 +88,15 @@ def test_an_empty_filter_matches_nothing(handbook, only):
 
 @pytest.mark.parametrize(
     ("name", "removed"),
-    [("a*.txt", [0]), ("h*", [1]), ("*ann*", [0]), ("hr*/", [2]), ("/home/anna/h*", [1, 2]), ("w*", [4])],
+    [
+        ("a*.txt", [0]),
+        ("h*", [1]),
+        ("*ann*", [0]),
+        ("hr*/", [2]),
+        ("*/hr", [2]),
+        ("/home/anna/h*", [1, 2]),
+        ("w*", [4]),
+    ],
 )
 def test_a_removals_glob_does_not_take_the_folders_that_the_files_lie_in(name, removed):
     paths = [*(f"/home/anna/{each}" for each in ("annex.txt", "hours.txt", "hr/pay.txt", "plan.txt")), "wiki/page"]
