@@ -16,7 +16,7 @@ _ALIASES = {"text-decoration-line": "text-decoration", "list-style-type": "list-
 _PROPERTIES = {"display", "visibility", "vertical-align", "content", "counter-reset", "counter-increment"}
 _PROPERTIES |= {"top", "font-size", *_ALIASES, *_ALIASES.values()}
 _MATTERS = re.compile(
-    r"(?i)line-through|counter|list-style|display\s*:\s*(?:none|block|table|(?:inline-)?(?:flex|grid))"
+    r"(?i)line-through|counter|(?<!-)content\s*:|list-style|display\s*:\s*(?:none|block|table|(?:inline-)?(?:flex|grid))"
     r"|visibility\s*:\s*(?:hid|coll)|vertical-align\s*:\s*(?:su[pb]|[\d.])|(?<!-)top\s*:\s*-"
 )
 _ALWAYS = re.compile(r"(?i)\s*(?:only\s+)?(?:screen|all|)\s*")

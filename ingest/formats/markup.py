@@ -17,7 +17,7 @@ from ingest.formats.writer import Writer
 from qa.errors import ReadError
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_UNREAD = {"head", "script", "style", "template", "svg", "button", "iframe", "datalist", "rt", "rp"}
+_UNREAD = {"head", "script", "style", "template", "svg", "button", "iframe", "video", "audio", "datalist", "rt", "rp"}
 _BLOCKS = {
     *_HEADINGS,
     *("p", "div", "section", "article", "main", "header", "footer", "aside", "nav", "body", "blockquote", "center"),
@@ -27,7 +27,7 @@ _BLOCKS = {
 _POSITIONS: dict[str, Position] = {"sup": "super", "sub": "sub"}
 _CELLS = etree.XPath("td | th | *[not(self::td or self::th)]/*[self::td or self::th]")
 """Also those that a form or a font is put around."""
-_SPACE = re.compile(r"\s+")
+_SPACE = re.compile(r"\s\s+|[^\S ]")
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 
 
@@ -89,6 +89,7 @@ def _block(element: HtmlElement, depth: int) -> list[Part]:
         text = joined(_preformatted(element, "")) if element.xpath(".//sup | .//sub") else element.text_content()
         return [Paragraph(text.strip("\n") + "\n", code=True)]
     if element.tag == "table" and (rows := element.xpath("tr | */tr")):
+        rows.sort(key=lambda row: row.getparent().tag == "tfoot")
         caption = as_line(part for each in element.findall("caption") for part in _contents(each, 0))
         stray = element.xpath("*[not(self::tr or self::caption or tr)] | */*[../tr and not(self::tr)]")
         is_data = bool(element.xpath("tr/th | */tr/th"))

@@ -1,5 +1,6 @@
 """Changes a tree of HTML elements so that its text is what a browser shows, without what is struck out."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import Any
@@ -39,6 +40,10 @@ _ROWS = {"flex", "inline-flex", "grid", "inline-grid"}
 """The values of `display` that put each child in a box of its own."""
 _RAISED = {"em": 0.25, "rem": 0.25, "%": 25, "px": 3, "pt": 2}
 """How far above the line small text is a superscript."""
+_LABELS = """//button[normalize-space()][normalize-space() = normalize-space(
+    ancestor::*[self::th or self::dt or self::h1 or self::h2 or self::h3 or self::h4 or self::h5 or self::h6][1])]"""
+"""The buttons that name a fold or a column. Any other is no part of the text."""
+_SIGN = re.compile(r"[-−]?[$€£¥₹]? ?")
 _UNTYPED = ("hidden", "password", "submit", "button", "reset", "image", "file", "search", "range", "color")
 
 
@@ -73,11 +78,20 @@ def render(root: HtmlElement, linked: Callable[[str], str]) -> None:
             element.set("type", OWN_NUMBER)
         elif element.tag == "li" and any(map(_is_counter, before.get("content", ()))):
             element.set("type", "1")  # The browser's own counter, in the page's own style.
+        elif element.tag in (*_INLINE, "td") and (element.text or "")[:1].isdigit():
+            signs = (token.value for token in before.get("content", ()) if token.type == "string")
+            element.text = "".join(filter(_SIGN.fullmatch, signs)) + (element.text or "")
     controlled = _controlled(root) if hidden else set()
     for element in dict.fromkeys(hidden):
         is_whole_page = element.tag in ("html", "body")  # Until a script has run.
-        if not is_whole_page and element.find("math") is None and not _is_panel(element, controlled):
+        # A formula that shows as a picture has its text beside it, hidden.
+        is_formula = element.text_content().strip() == element.findtext("math")
+        if not (is_whole_page or is_formula or _is_panel(element, controlled)):
             element.drop_tree()
+        elif (opener := element.getprevious()) is not None and opener.tag == "button":
+            opener.tag = "div"
+    for button in root.xpath(_LABELS):
+        button.tag = "div"
     for element in struck:  # Emptied and not dropped, as an item keeps its number and a cell its column.
         if element.tag not in ("html", "body"):
             element.text = None
@@ -148,7 +162,11 @@ def _is_panel(element: HtmlElement, controlled: set[str]) -> bool:
     """Whether the element is a tab or a fold, which whoever reads the page can open."""
     previous = element.getprevious()
     after_button = previous is not None and (previous.tag == "button" or "onclick" in previous.attrib)
-    return after_button or element.get("role") == "tabpanel" or element.get("id") in controlled
+    return (
+        (after_button and element.tag not in _INLINE)
+        or element.get("role") == "tabpanel"
+        or element.get("id") in controlled
+    )
 
 
 class _Counters:

@@ -10,6 +10,8 @@ import pytest
         ("", '<span style="TEXT-DECORATION: red line-through">900</span>'),
         ("", '<span class="old line-through">900</span>'),
         ("", '<span hidden="hidden">900</span>'),
+        ("", "<button>Buy</button><span hidden>900</span><button></button>"),
+        ("", "<span hidden><math><mn>9</mn></math>00</span>"),
         ("", '<span style="visibility:hidden">900</span>'),
         (".was { text-decoration-line: line-through }", '<span class="was">900</span>'),
         ("@media screen { p > i:first-child { display: none } }", "<i>900</i>"),
@@ -81,6 +83,9 @@ def test_items_have_the_numbers_that_a_browser_gives_them(reading, page, lines):
         ("For <input value=Acme><input type=password value=x> by <select><option>a<option selected>b", "For Acme by b"),
         ("<style>.c1{vertical-align:super}</style>10<span class=c1>4</span> of CO<sub>2</sub>", "10^4 of CO2"),
         ("If <math><msup><mn>10</mn><mn>4</mn></msup></math>.", "If 10^4."),
+        ("If <span hidden><math><mi>x</mi></math></span><img>.", "If x."),
+        ("<style>i::before { content: '-$' } b::before { content: '*' }</style><i>45</i> <b>6</b>", "-$45 6"),
+        ("See<video>No player.</video>.", "See."),
         ("5 <font face=Symbol>m</font>g", "5 μg"),
         ("<table><tr><td>Total<td>12</table>", "Total | 12"),
         ("10<span style='position:relative; top:-.5em; font-size:70%'>4</span>", "10^4"),
@@ -130,3 +135,18 @@ def test_a_books_style_sheet_may_import_others(reading, archive):
         "css/b.css": '@import "a.css"; i, b { text-decoration: line-through }',
     }
     assert reading(archive("a.epub", members)).text == "750"
+
+
+def test_a_button_is_read_where_it_names_a_fold_or_a_column(reading):
+    result = reading(
+        "a.html",
+        "<h2><button>Refunds</button></h2><h2>Fees<button>Copy</button></h2><button>When?</button><p hidden>In May.</p>"
+        "<table><tr><th><button>Name</button><th><button>Pay</button><tr><td>Ann<td>5</table>",
+    )
+    assert (result.texts("heading"), result.texts("paragraph")) == (["Refunds", "Fees"], ["When?", "In May."])
+    assert result.records == [{"Name": "Ann", "Pay": "5"}]
+
+
+def test_a_tables_foot_comes_last_wherever_it_is_written(reading):
+    page = "<table><thead><tr><th>Item<th>Price<tfoot><tr><td>Total<td>3<tbody><tr><td>Tea<td>3</table>"
+    assert reading("a.html", page).texts("row") == ["Tea | 3", "Total | 3"]
