@@ -102,6 +102,9 @@ def write_flow(writer: Writer, parts: Iterable[Part]) -> None:
                 items.append("  " * part.depth + line)
             else:
                 writer.paragraph("\n".join(map(one_line, part.text.split("\n"))))
+        elif " " in (label := one_line(part.label)):  # Such as "Schedule A", which is a heading by itself.
+            flush()
+            writer.heading(label, part.heading or 6)
     flush()
 
 

@@ -9,7 +9,7 @@ from ingest.content import Content
 from ingest.formats.container import open_container
 from ingest.formats.elements import Element, alternative, attribute, children, integer, is_on, name, outermost
 from ingest.formats.equations import office_equation
-from ingest.formats.flow import Cell, Comment, Part, Table, as_line
+from ingest.formats.flow import Cell, Comment, Paragraph, Part, Table, as_line
 from ingest.formats.office.graphics import graphic_parts
 from ingest.formats.office.imported import imported
 from ingest.formats.office.margins import Margins
@@ -212,11 +212,13 @@ class _Reader:
             self._story.write(self._document.margins.note(parts, kind == "endnoteReference"), Look(bold=True))
 
     def _drawn(self, drawing: Element) -> Iterator[Part]:
-        """The text boxes, charts and diagrams of a drawing, however they are grouped."""
+        """The text boxes, WordArt, charts and diagrams of a drawing, however they are grouped."""
         if attribute(drawing.find("*/{*}docPr"), "hidden") not in ("1", "true"):
-            for element in outermost(drawing, "txbxContent", "chart", "relIds"):
+            for element in outermost(drawing, "txbxContent", "textpath", "chart", "relIds"):
                 if name(element) == "txbxContent":
                     yield from _Reader(self._document, self._member, self._margin).parts(element)
+                elif name(element) == "textpath":
+                    yield Paragraph(attribute(element, "string"))
                 else:
                     yield from graphic_parts(element, self._member)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ingest.formats.numbering import Level, ListCounter
 from ingest.formats.office.doc_file import Properties, WordFile, counted, number, strings
-from ingest.formats.office.story import RAISED, Look
+from ingest.formats.office.story import Look, position_at
 from ingest.formats.office.symbols import bullet
 from ingest.formats.runs import Position
 
@@ -47,7 +47,7 @@ class Styles:
         found = _over(_over(self.style(paragraph_style).characters, of_run), own)
         return Look(
             gone=any(number(found, code) for code in (DELETED, HIDDEN, _STRUCK, _DOUBLY_STRUCK)),
-            position=_POSITIONS.get(number(found, _SHIFT), "super" if number(own, _RISE) >= RAISED else ""),
+            position=_POSITIONS.get(number(found, _SHIFT), position_at(number(own, _RISE))),
             bold=bool(number(found, _BOLD)) and (_BOLD in own or _BOLD in of_run),
             font=self.font(number(found, _FONT, -1)),
         )

@@ -38,9 +38,13 @@ class Styles:
         """Of two styles with one name, that of the later sheet counts."""
         self._styles: dict[tuple[str, str], Element] = {}
         self._lists: dict[str, Element] = {}
+        self._fonts: dict[str, str] = {}
         self.outline = ""
         """The name of the list style that numbers headings."""
         for sheet in sheets:
+            self._fonts |= {
+                attribute(face, "name"): attribute(face, "font-family") for face in sheet.iter("{*}font-face")
+            }
             for style in sheet.iter("{*}style", "{*}list-style", "{*}outline-style"):
                 if name(style) == "style":
                     self._styles[attribute(style, "family"), attribute(style, "name")] = style
@@ -51,6 +55,7 @@ class Styles:
                     self._lists[self.outline] = style
         self.look = cache(self._look)
         self.levels = cache(self._levels)
+        self.is_title = cache(self._is_title)
 
     def lineage(self, family: str, key: str) -> Iterator[Element]:
         """A style and those that it inherits from."""
@@ -65,15 +70,27 @@ class Styles:
         names = (attribute(style, "list-style-name", "\0") for style in self.lineage("paragraph", paragraph_style))
         return next((each for each in names if each != "\0"), None)
 
+    def _is_title(self, paragraph_style: str) -> bool:
+        return "Title" in (
+            paragraph_style,
+            attribute(self._styles.get(("paragraph", paragraph_style)), "parent-style-name"),
+        )
+
+    def _font(self, properties: Element | None) -> str:
+        """A font goes by a name of the file's own, such as "Symbol2", or by its family."""
+        key = attribute(properties, "font-name")
+        return (self._fonts.get(key) or attribute(properties, "font-family", key)).strip("'\"")
+
     def _look(self, applied: tuple[tuple[str, str], ...]) -> Look:
         """The look of text under these styles, each a family and a name, from the outermost."""
         found: dict[str, str] = {}
-        struck = False
+        struck, font = False, ""
         for family, key in applied:
             for style in reversed(list(self.lineage(family, key))):
                 for properties in style.iterchildren("{*}text-properties"):
                     given = {key.rpartition("}")[2]: value for key, value in properties.items()}
                     found |= given
+                    font = self._font(properties) or font
                     if line := {given[key] for key in _LINE_THROUGH if key in given}:
                         struck = "none" not in line
                     if family != "text" and next(style.iterancestors("{*}automatic-styles"), None) is None:
@@ -83,16 +100,18 @@ class Styles:
             gone=struck or found.get("display") == "none",
             position="sub" if offset.startswith(("-", "sub")) else "super" if offset else "",
             bold=found.get("font-weight") in ("bold", "700"),
-            font=found.get("font-name", "").rstrip("1"),
+            font=font,
         )
 
     def _levels(self, key: str) -> dict[int, Level]:
-        return {integer(level, "level", 1) - 1: _level(level) for level in self._lists.get(key, ())}
+        return {
+            integer(level, "level", 1) - 1: _level(level, self._font(level.find("{*}text-properties")))
+            for level in self._lists.get(key, ())
+        }
 
 
-def _level(level: Element) -> Level:
+def _level(level: Element, font: str) -> Level:
     if name(level) in ("list-level-style-bullet", "list-level-style-image"):
-        font = attribute(level.find("{*}text-properties"), "font-name")
         return Level(bullet(attribute(level, "bullet-char"), font), "none")
     depth = min(integer(level, "level", 1), 10)
     style = _NUMERALS.get(attribute(level, "num-format").partition(",")[0], "decimal")

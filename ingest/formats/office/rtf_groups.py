@@ -9,8 +9,15 @@ from typing import NamedTuple
 
 from qa.errors import ReadError
 
+_LAYOUT = (
+    rb"a?fs|af|cf|fcs|kerning|a?lang(?:fe)?(?:np)?|(?:ltr|rtl|lo|hi|db)ch|(?:ins|char|para)rsid|ltrpar|widctlpar|hyphpar"
+    rb"|q[lrcj]|s[abl]|slmult|[flr]in?|(?:cl|tr)?brdr[a-z]+|(?:cl|tr)pad[a-z]+"
+)
+"""Most of a file's control words are these, which have no bearing on its text."""
 _TOKEN = re.compile(
-    rb"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|((?:[^\\{}]++|\\'[0-9a-fA-F]{2}|\\[\\{}])++)|\\(.)|([{}])", re.DOTALL
+    rb"(?:\\(?:%b)(?![a-zA-Z])(?:-?\d+)? ?)*+"
+    rb"(?:\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|((?:[^\\{}]++|\\'[0-9a-fA-F]{2}|\\[\\{}])++)|\\(.)|([{}]))" % _LAYOUT,
+    re.DOTALL,
 )
 _ESCAPED = re.compile(rb"\\'(..)|\\(.)|[\r\n\0]")
 _SYMBOLS = {b"~": "\xa0", b"_": "-"}
@@ -62,7 +69,7 @@ def parse_groups(data: bytes) -> Group:
     pages: dict[int, int] = {}
     western: set[int] = set()
     document_page, default_font, skip, position = 1252, 0, 0, 1
-    while token := _TOKEN.search(data, position):
+    while token := _TOKEN.match(data, position):
         position = token.end()
         word, number, text, symbol, brace = token.groups()
         if word:

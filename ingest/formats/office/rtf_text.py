@@ -11,17 +11,19 @@ from ingest.formats.flow import Comment, Part, as_line
 from ingest.formats.office.grid import RowShape, TableStack
 from ingest.formats.office.margins import Margins
 from ingest.formats.office.rtf_groups import Group, Word
-from ingest.formats.office.story import BODY_TEXT, RAISED, Form, Look, Story
+from ingest.formats.office.story import BODY_TEXT, Form, Look, Story, position_at
 from ingest.formats.office.symbols import bullet
 from ingest.formats.runs import Position
 
-_CHARACTERS = {"tab": "\t", "line": "\n", "emdash": "—", "endash": "–", "bullet": "•", "lquote": "‘", "rquote": "’"}
-_CHARACTERS |= {"ldblquote": "“", "rdblquote": "”", "emspace": " ", "enspace": " ", "qmspace": " ", "page": "\n"}
+_CHARACTERS = {"tab": "\t", "emdash": "—", "endash": "–", "bullet": "•", "lquote": "‘", "rquote": "’"}
+_CHARACTERS |= {"ldblquote": "“", "rdblquote": "”", "emspace": " ", "enspace": " ", "qmspace": " "}
+_CHARACTERS |= dict.fromkeys(("line", "column", "page"), "\n")
 _REMOVING = {"strike", "striked", "deleted", "v", "mvf"}
 _POSITIONS: dict[str, Position] = {"super": "super", "sub": "sub", "nosupersub": ""}
 _UNREAD = {"fonttbl", "colortbl", "stylesheet", "info", "pict", "listtable", "listoverridetable", "revtbl", "filetbl"}
 _UNREAD |= {"nonshppict", "nonesttables", "xe", "tc", "ftnsep", "ftnsepc", "aftnsep", "aftnsepc", "pn", "sp"}
 _MARGINS = {f"{place}{side}": (place, side) for place in ("header", "footer") for side in ("", "l", "r", "f")}
+_USUAL_SHIFT = 6
 _UNSET = 25
 """The result of a form field that has its default value."""
 
@@ -93,8 +95,8 @@ class StoryReader:
                 state.removed, state.position, state.bold, state.font = frozenset(), "", False, None
             case "pard":
                 state.style, state.outline, state.list_depth, state.table_depth = 0, BODY_TEXT, 0, 0
-            case "up":
-                state.position = "super" if value is None or value >= RAISED else ""
+            case "up" | "dn":
+                state.position = position_at((_USUAL_SHIFT if value is None else value) * (1 if name == "up" else -1))
             case "b":
                 state.bold = value != 0
             case "f":

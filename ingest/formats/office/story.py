@@ -13,11 +13,10 @@ from ingest.formats.office.margins import PAGE_NUMBER
 from ingest.formats.office.symbols import in_font
 from ingest.formats.runs import Position, Run, check_box, joined
 
-RAISED = 4
-"""Half-points above the line from which text that was raised by hand is a superscript."""
 BODY_TEXT = 9
 """The outline level of a paragraph that is no heading."""
 
+_LEAST_SHIFT = 4
 _HEADING = re.compile(r"heading ?([1-9])")
 _PAGE_REFERENCE = re.compile(r"(?i)(?:\d|\t[ivxlc]+)\s*$")
 _CODE_STYLES = ("source code", "html preformatted")
@@ -25,6 +24,11 @@ _RUBY = re.compile(r"\\o(?:\\a\w)?\(\\s\\(?:up|do) ?\d+\([^()]*\)[,;]([^()]*)\)"
 """A word with its pronunciation above it."""
 _FRACTION = re.compile(r"(?i)\s*EQ\s*\\f\s*\((\w+)[,;] ?(\w+)\)\s*")
 _SYMBOL = re.compile(r'(?i)SYMBOL\s+(0x[\da-f]{1,4}|\d{1,5})(?:.*\\f\s*"([^"]*)")?')
+
+
+def position_at(rise: int) -> Position:
+    """That of text which was raised by hand, or lowered, by so many half-points."""
+    return "super" if rise >= _LEAST_SHIFT else "sub" if rise <= -_LEAST_SHIFT else ""
 
 
 class Look(NamedTuple):

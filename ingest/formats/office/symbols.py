@@ -3,6 +3,7 @@
 from functools import cache
 
 from ingest.formats.flow import BULLET
+from ingest.formats.office.symbol_fonts import CHARACTERS, FIRST
 from ingest.formats.runs import check_box
 
 _PRIVATE = 0xF000
@@ -11,7 +12,7 @@ _BOXES = dict.fromkeys("🞎🞏🞐□", check_box(False)) | dict.fromkeys("�
 
 def in_font(text: str, font: str) -> str:
     """The characters that the text shows as. An "m" in Symbol is the μ of "5 μg"."""
-    return text.translate(_table(font.lower())) if font.lower().startswith(("symbol", "wingd", "webd")) else text
+    return text.translate(table) if (table := _table(font)) else text
 
 
 def is_private(text: str) -> bool:
@@ -27,7 +28,5 @@ def bullet(character: str, font: str) -> str:
 
 @cache
 def _table(font: str) -> dict[int, str]:
-    from mammoth.docx.dingbats import dingbats
-
-    shown = {code: chr(point) for (name, code), point in dingbats.items() if name.lower() == font}
-    return {base + code: _BOXES.get(each, each) for code, each in shown.items() for base in (0, _PRIVATE)}
+    shown = enumerate(CHARACTERS.get(font.lower(), ""), FIRST)
+    return {base + code: _BOXES.get(each, each) for code, each in shown for base in (0, _PRIVATE)}

@@ -5,7 +5,7 @@ from functools import cache
 
 from ingest.formats.elements import Element, attribute, children, integer, is_on, name
 from ingest.formats.numbering import Level, ListCounter
-from ingest.formats.office.story import RAISED, Look
+from ingest.formats.office.story import Look, position_at
 from ingest.formats.office.symbols import bullet
 from ingest.formats.runs import Position
 
@@ -61,7 +61,7 @@ class Styles:
         position = _POSITIONS.get(attribute(found.get("vertAlign"), "val"), "")
         return Look(
             gone=any(is_on(found[key]) for key in ("strike", "dstrike", "vanish") if key in found),
-            position=position or ("super" if integer(of_run.get("position"), "val") >= RAISED else ""),
+            position=position or position_at(integer(of_run.get("position"), "val")),
             bold=is_on(of_run.get("b")),
             font=attribute(found.get("rFonts"), "ascii"),
         )

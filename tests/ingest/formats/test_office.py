@@ -119,3 +119,26 @@ def test_an_archive_that_unpacks_past_the_limit_is_refused(reading, archive, mon
     monkeypatch.setattr(limits, "UNPACKED_BYTES", limits.MEGABYTE)
     with pytest.raises(ReadError, match="unpacks to over the limit of 1 MB"):
         reading(archive(name, {"content.xml": " " * 2 * limits.MEGABYTE}))
+
+
+def opendocument(body, head=""):
+    spaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("style", "drawing"))
+    body = f"<office:body><office:text>{body}</office:text></office:body>"
+    return {"content.xml": f"<office:document-content {ODF} {spaces}>{head}{body}</office:document-content>"}
+
+
+@pytest.mark.parametrize("font", ['font-name="Symbol2"', 'font-family="&apos;Symbol&apos;"'])
+def test_an_opendocument_font_is_known_by_its_family(reading, archive, font):
+    head = '<style:font-face name="Symbol2" font-family="Symbol"/>'
+    head += f'<style:style name="T" family="text"><style:text-properties {font}/></style:style>'
+    members = opendocument('<text:p>5 <text:span style-name="T">m</text:span>g</text:p>', head)
+    assert reading(archive("a.odt", members)).text == "5 μg"
+
+
+def test_an_opendocument_chart_has_dates_and_gaps(reading, archive):
+    cell = '<table:table-cell value="{0}"><text:p>{0}</text:p></table:table-cell>'.format
+    rows = (("Day", "In", "Out"), (45296, 7, "NaN"))
+    table = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    chart = f'<chart><axis axis-type="date"/><table:table>{table}</table:table></chart>'
+    members = opendocument(f"<text:p><drawing:object>{chart}</drawing:object></text:p>")
+    assert reading(archive("a.odt", members)).records == [{"Day": "2024-01-05", "In": "7"}]

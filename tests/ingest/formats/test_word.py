@@ -286,3 +286,25 @@ def test_a_drop_cap_stays_with_its_word(word):
 )
 def test_a_fraction_or_a_glossed_word_in_a_field_is_read(word, code, text):
     assert word(paragraph("2", field(code))).text == text
+
+
+def test_text_that_was_lowered_by_hand_is_a_subscript(word):
+    assert word(paragraph("101", run("2", tag("position", val=-6)), run("x", tag("position", val=-1)))).text == "101_2x"
+
+
+def test_a_label_with_a_word_in_it_is_a_heading_by_itself(word):
+    lists = numbering(level(0, "Schedule %1", "upperLetter"), level(1, "%2."))
+    result = word(paragraph(look=listed(1)), paragraph(look=listed(1, 1)), paragraph("Rates."), numbering=lists)
+    assert (result.texts(), result.texts("heading")) == (["Schedule A", "Rates."], ["Schedule A"])
+
+
+def test_word_art_is_read(word):
+    assert word(paragraph(tag("r", tag("pict", '<shape><textpath string="Half price"/></shape>')))).text == "Half price"
+
+
+@pytest.mark.parametrize(
+    ("font", "codes", "text"),
+    [("Symbol", "6D A0 B3 F2", "μ€≥∫"), ("Wingdings", "4A FC FE", "☺✓☒"), ("Wingdings 2", "54 A3", "☒☐")],
+)
+def test_a_symbol_is_the_character_that_its_font_draws(word, font, codes, text):
+    assert word(paragraph(*(tag("r", tag("sym", font=font, char=f"F0{code}")) for code in codes.split()))).text == text
