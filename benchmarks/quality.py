@@ -15,7 +15,7 @@ from benchmarks.probe import all_examples, held_out
 from benchmarks.replay import replaying
 from benchmarks.sets import ASKED, CORE, Sets, add_preset, parser_for, show
 from qa import Answerer, Passage, Retriever
-from qa.answer import plain, to_json
+from qa.answer import to_json
 from qa.evaluation import Outcome
 
 
@@ -27,7 +27,7 @@ def answers(sets: Sets, preset: str) -> None:
         answerer = Answerer(index, preset=preset, calibration=fit(preset, span, by_set, without=[name]))
         with held_out(probed, name):
             found = outcomes[name] = answered(answerer, rows)
-        lines = [to_json({"id": row["id"], **plain(each.answer)}) + "\n" for row, each in zip(rows, found, strict=True)]
+        lines = [to_json({"id": row["id"], **vars(each.answer)}) + "\n" for row, each in zip(rows, found, strict=True)]
         (sets.work / f"{name}.{preset}.answers.jsonl").write_text("".join(lines), encoding="utf-8")
         citations = [citation for each in found for citation in each.answer.citations]
         verbatim = sum(each.quote in index.text(each.document) for each in citations)

@@ -1,5 +1,7 @@
 """Adds text that does not come from a file."""
 
+from __future__ import annotations
+
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

@@ -1,8 +1,8 @@
 """An answer, and the one JSON form of every result."""
 
 import json
-from dataclasses import dataclass, field, fields, is_dataclass
-from typing import Any, Literal
+from dataclasses import asdict, dataclass, field
+from typing import Literal
 
 from qa.generation.sampling import Sampling
 from qa.generation.tokens import Finish, Token
@@ -56,17 +56,6 @@ class Answer:
     """Why it abstained."""
 
 
-def plain(result: object) -> Any:
-    """A result as dictionaries, lists, strings and numbers."""
-    if is_dataclass(result):
-        return {each.name: plain(getattr(result, each.name)) for each in fields(result)}
-    if isinstance(result, dict):
-        return {key: plain(value) for key, value in result.items()}
-    if isinstance(result, list | tuple):
-        return [plain(each) for each in result]
-    return result
-
-
 def to_json(result: object) -> str:
     """One line of ASCII, which is safe in any terminal, pipe or locale."""
-    return json.dumps(plain(result))
+    return json.dumps(result, default=asdict)

@@ -1,5 +1,7 @@
 """Answers one question at a time from an index."""
 
+from __future__ import annotations
+
 import threading
 import time
 from collections.abc import Generator, Iterable, Iterator, Sequence

@@ -17,7 +17,6 @@ from qa.generation.backend import ALTERNATIVES, Backend, Message, Prompt, Writin
 from qa.generation.decoding import CachedDecoder, Choice, Step, decode, follow, walk
 from qa.generation.sampling import Sampling, likeliest
 from qa.generation.tokens import Alternative, ComparedWord, Generation, NextToken, Token
-from qa.generation.vocabulary import Vocabulary
 from qa.models import hub
 from qa.models.card import Card
 from qa.models.decoder import Decoder
@@ -38,6 +37,8 @@ _NEEDS_NO_SPACE = re.compile(r"[.,;:!?)\]}\n]|['’]s\b")
 
 class LocalModel(Backend):
     def __init__(self, name: str, tokenizer: Tokenizer, card: Card, decoder: Decoder) -> None:
+        from qa.generation.vocabulary import Vocabulary  # Jinja would slow the start of every command.
+
         self.name, self.window = name, card.window
         self.vocabulary = Vocabulary(tokenizer, card)
         self._stop_ids = card.stop_ids

@@ -1,10 +1,13 @@
 import asyncio
+import inspect
 import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import data
+import ingest
+import qa
 from qa import Answer, Answerer, Index, InputError, Sampling, StoreError, Token
 from qa.answer import to_json
 from qa.evaluation.judging import is_right
@@ -127,3 +130,9 @@ def test_langchain_gets_a_retriever_and_a_runnable(answerer):
     assert ["1987" in each.page_content for each in retriever.invoke(FOUNDED)] == [True, False]
     assert len(asyncio.run(retriever.ainvoke(FOUNDED, k=3))) == 3
     assert "1987" in answerer.as_runnable().invoke(FOUNDED).text
+
+
+def test_the_public_names_can_be_inspected_without_langchain_loaded():
+    public = [getattr(package, name) for package in (qa, ingest) for name in package.__all__]
+    methods = [each for kind in public if inspect.isclass(kind) for each in vars(kind).values()]
+    assert all(inspect.signature(each) for each in (*public, *methods) if inspect.isfunction(each))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from qa import InputError
-from qa.answer import plain, to_json
+from qa.answer import to_json
 from qa.errors import ReadError
 from ui.terminal import say, tell
 
@@ -59,5 +59,5 @@ def print_rows[Result](
         elif show:
             show(row, result)
         else:
-            say(to_json({"id": row["id"], **plain(result)}))
+            say(to_json({"id": row["id"], **vars(result)}))
     return code
