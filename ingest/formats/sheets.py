@@ -15,6 +15,7 @@ from ingest.formats.writer import Writer
 from qa.errors import ReadError
 
 _NOT_CALCULATED = "[not calculated]"
+_UNAPPLIED = "is read without its conditional formats, which may strike out cells or show their figures otherwise"
 _LONGEST_LABEL = 80
 _SIGNATURES = (b"PK", b"\xd0\xcf", b"\x09\x00", b"\x09\x02", b"\x09\x04", b"\x09\x08")
 """Of an archive, an OLE file, and the bare records of Excel 2 to 5."""
@@ -31,6 +32,8 @@ def read(path: Path) -> Content:
     for sheet in _zipped(path) if opening.startswith(b"PK") else _binary(path):
         if sheet.uncalculated:
             problems.append(_mark_uncalculated(sheet))
+        if sheet.has_unapplied_rules:
+            problems.append(f"sheet {one_line(sheet.name)} {_UNAPPLIED}")
         _write(writer, sheet)
     return replace(writer.content(), problems=tuple(problems))
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
+from functools import cache
 from zipfile import ZipFile
 
 from lxml import etree
 
 from ingest import limits
 from ingest.formats.container import xml_elements, xml_member
+from ingest.formats.elements import attribute
 from ingest.formats.number_format import shown
 from ingest.formats.office.odf_styles import Styles
 from ingest.formats.workbooks.sheet import Area, Comment, Font, Sheet, Style
@@ -40,6 +42,7 @@ def sheets(archive: ZipFile) -> Iterator[Sheet]:
 class _Reader:
     def __init__(self, styles: Styles) -> None:
         self._styles = styles
+        self._may_be_struck = cache(self._has_striking_rule)
         self._sheet, self._row = Sheet(""), 0
         self._column_styles: list[str | None] = []
 
@@ -71,7 +74,7 @@ class _Reader:
             left += width
 
     def _add_cells(self, cell: etree._Element, style: _Applied, area: Area) -> None:
-        sheet, (top, left, bottom, right) = self._sheet, area
+        sheet, (top, left, bottom, _) = self._sheet, area
         if paragraphs := cell.findall(f"{_TEXT}p"):
             text = self._text(iter(paragraphs), style)
         elif (value := _value(cell)) is not None:
@@ -81,10 +84,9 @@ class _Reader:
             if cell.get(f"{_TABLE}formula"):
                 sheet.uncalculated[top, left] = Style()
         if text.strip():
-            sheet.require_room((bottom - top + 1) * (right - left + 1))
-            for row in range(top, bottom + 1):
-                for column in range(left, right + 1):
-                    sheet.put(row, column, text)
+            sheet.has_unapplied_rules |= self._may_be_struck(style[0][1])
+            for row, column in sheet.cells_in(area):
+                sheet.put(row, column, text)
             rows, columns = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
             if rows * columns > 1:
                 sheet.merged += (Area(row, left, row + rows - 1, left + columns - 1) for row in range(top, bottom + 1))
@@ -93,6 +95,10 @@ class _Reader:
                 Comment(self._text(note.iter(f"{_TEXT}p"), ()), note.findtext("{*}creator", ""))
             ]
         self.add_shapes(cell)
+
+    def _has_striking_rule(self, name: str) -> bool:
+        rules = (rule for style in self._styles.lineage("table-cell", name) for rule in style.iterfind("{*}map"))
+        return any(self._font((("table-cell", attribute(rule, "apply-style-name")),)).struck for rule in rules)
 
     def _font(self, style: _Applied) -> Font:
         look = self._styles.look(style)

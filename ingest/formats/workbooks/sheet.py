@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from ingest import limits
@@ -63,6 +64,8 @@ class Sheet:
     text_boxes: list[str] = field(default_factory=list)
     uncalculated: dict[tuple[int, int], Style] = field(default_factory=dict)
     """The formulas whose results the file does not hold."""
+    has_unapplied_rules: bool = False
+    """Whether conditional formats that may change what its cells say could not be applied."""
     _count: int = 0
 
     def put(self, row: int, column: int, text: str) -> None:
@@ -77,6 +80,10 @@ class Sheet:
     def require_room(self, cells: int) -> None:
         if cells > limits.CELLS:
             raise ReadError(f"its sheet {one_line(self.name)} has over {limits.CELLS:,} cells; split it")
+
+    def cells_in(self, area: Area) -> Iterator[tuple[int, int]]:
+        self.require_room((area.bottom - area.top + 1) * (area.right - area.left + 1))
+        return product(range(area.top, area.bottom + 1), range(area.left, area.right + 1))
 
     def grid(self) -> dict[int, list[str]]:
         """The filled rows in order, by their numbers from 1, without the columns that are empty throughout."""
@@ -95,6 +102,12 @@ def position(reference: str) -> tuple[int, int]:
     """The row and column of "B12", from 0."""
     letters = reference.rstrip("0123456789")
     return int(reference[len(letters) :] or 1) - 1, column_of(letters)
+
+
+def area_of(reference: str) -> Area:
+    """That of "B2:C5", or of "B2"."""
+    corners = reference.split(":")
+    return Area(*position(corners[0]), *position(corners[-1]))
 
 
 @cache

@@ -175,6 +175,7 @@ def test_formulas_without_results_are_calculated(reading, tmp_path):
         ["Rope", 3, "=B2*7"],
         ["Sail", 2, '=IF(B3>5,1,"few")'],
         ["Oar", -5, '=TEXT(B4,"0.0;(0.0)")'],
+        ["Pin", "2.5", '=TEXT(B5,"0.00")&"/"&TEXT(Z9,"0")'],
     )
     sheet["C2"].number_format = "0.00"
     book.save(tmp_path / "a.xlsx")
@@ -182,7 +183,7 @@ def test_formulas_without_results_are_calculated(reading, tmp_path):
         sheet = other.add_worksheet()
         for index, row in enumerate((["Item", "Count", "Total"], ["Rope", 3, "=B2*7"])):
             sheet.write_row(index, 0, row)
-    assert [record["Total"] for record in reading("a.xlsx").records] == ["21.00", "few", "(5.0)"]
+    assert [record["Total"] for record in reading("a.xlsx").records] == ["21.00", "few", "(5.0)", "2.50/0"]
     assert reading("zeros.xlsx").records[0]["Total"] == "21"
 
 
@@ -192,6 +193,49 @@ def test_a_formula_that_cannot_be_calculated_is_marked_and_reported(reading, tmp
     result = reading("a.xlsx")
     assert result.records == [{"Item": "Rope", "Count": "3", "Total": "[not calculated]"}]
     assert "without the results of 1 formula(s), from cell C2" in result.problems[0]
+
+
+def test_an_array_formula_without_results_fills_all_its_cells(reading, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        for index, row in enumerate((["Item", "Count", "Twice"], ["Rope", 5], ["Sail", 7])):
+            sheet.write_row(index, 0, row)
+        sheet.write_array_formula("C2:C3", "{=B2:B3*2}")
+    assert [record["Twice"] for record in reading("a.xlsx").records] == ["10", "14"]
+
+
+def priced(tmp_path, *rules):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet("Costs")
+        for index, row in enumerate((["Item", "Price", "State"], ["Rope", 900, "old"], ["Boat", 2_500_000, "new"])):
+            sheet.write_row(index, 0, row)
+        for cells, rule, look in rules:
+            sheet.conditional_format(cells, rule | {"format": book.add_format(look)})
+    return "a.xlsx"
+
+
+STRIKE = {"font_strikeout": True}
+IS_OLD = {"type": "formula", "criteria": '=$C2="old"'}
+
+
+@pytest.mark.parametrize(
+    ("rules", "prices"),
+    [
+        ([("B2:B1048576", IS_OLD, STRIKE)], [None, "2500000"]),
+        ([("B2:B3", {"type": "cell", "criteria": ">", "value": 1e6}, {"num_format": '0.0,,"M"'})], ["900", "2.5M"]),
+        ([("B2:B3", IS_OLD | {"stop_if_true": True}, {"bold": True}), ("B2:B3", IS_OLD, STRIKE)], ["900", "2500000"]),
+    ],
+    ids=["strike", "number format", "a rule that stops the rest"],
+)
+def test_conditional_formats_are_applied(reading, tmp_path, rules, prices):
+    result = reading(priced(tmp_path, *rules))
+    assert ([record.get("Price") for record in result.records], result.problems) == (prices, ())
+
+
+@pytest.mark.parametrize("rule", [{"type": "top", "value": 1}, {"type": "formula", "criteria": "=ISSTALE(B2)"}])
+def test_a_strike_whose_condition_cannot_be_tried_is_reported(reading, tmp_path, rule):
+    (problem,) = reading(priced(tmp_path, ("B2:B3", rule, STRIKE))).problems
+    assert problem.startswith("sheet Costs is read without its conditional formats")
 
 
 def test_text_boxes_and_check_boxes_are_read(reading, tmp_path):
