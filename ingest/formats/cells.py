@@ -18,6 +18,11 @@ def is_single(cells: Sequence[str]) -> bool:
     return sum(bool(cell) and not isinstance(cell, Merged) for cell in cells) < 2
 
 
+def is_strong(cells: Sequence[str]) -> bool:
+    """Whether a whole row is set off."""
+    return all(isinstance(cell, Strong) for cell in cells if cell)
+
+
 def line(cells: Sequence[str], in_columns: bool) -> str:
     """A filled row with every value under its own column. A title above the columns, or a label, is only its text."""
     if (cells[0] or not in_columns) and is_single(cells):

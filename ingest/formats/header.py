@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
-from ingest.formats.cells import Strong
+from ingest.formats.cells import Strong, is_strong
 
 Cells = Sequence[str]
 
@@ -21,6 +21,8 @@ _FIGURE = re.compile(
 )
 _NIL = re.compile(r"[$€£ ]*[-–—−?]+ ?%?|n/?[am]|null|none|nan|nil|tb[acd]", re.IGNORECASE)
 _ADDRESS = re.compile(r"https?://\S+|[^\s@]+@[^\s@]+")
+_CODE = re.compile(r"^\d+ [A-Z]|[^\W\d][-/]?\d{3}")
+"""A house number, or a reference such as INV-2041."""
 _UNIT = re.compile(r"\(.*\)|\[.*\]|.{0,3}[$€£¥%].{0,10}|.{0,4}000.?")
 
 
@@ -49,8 +51,10 @@ def column_kinds(rows: Sequence[Cells]) -> list[str]:
 
 def header_depth(rows: Sequence[Cells]) -> int:
     """How many of the rows, which are equally wide, are the header. Zero where the first row is data."""
-    if len(rows) < 2 or not _opens_header(rows[0], column_kinds(rows[1 : _SAMPLE + 1])) or _opens_with_data(rows):
+    if len(rows) < 2 or _opens_with_data(rows):
         return 0
+    if not _opens_header(rows[0], column_kinds(rows[1 : _SAMPLE + 1])):
+        return int(_is_scale(rows[0]) and not is_strong(rows[1]))
     depth = 1
     while depth < min(_DEEPEST_HEADER, len(rows) - 1) and _continues_header(
         rows[depth - 1], rows[depth], column_kinds(rows[depth + 1 : depth + _SAMPLE + 1])
@@ -83,10 +87,17 @@ def _opens_header(row: Cells, below: list[str]) -> bool:
     return not labels and (corner or not like_data or like_name >= like_data)
 
 
+def _is_scale(row: Cells) -> bool:
+    """Whether a row in bold counts upwards, as do the sizes, weeks or quantities that head a list of prices."""
+    if len(row) < 4 or not is_strong(row) or not all(cell.isdecimal() and len(cell) < 7 for cell in row[1:]):
+        return False
+    return all(int(left) < int(right) for left, right in pairwise(row[1:]))
+
+
 def _opens_with_data(rows: Sequence[Cells]) -> bool:
     """Whether a first row of words is like those below it, as in a list of labels and their values."""
     first, below = rows[0], rows[1 : _SAMPLE + 1]
-    if not first[0] or not any(first[1:]) or all(isinstance(cell, Strong) for cell in first if cell):
+    if not first[0] or not any(first[1:]) or is_strong(first):
         return False
     if all(isinstance(row[0], Strong) or row[0].endswith(":") for row in (first, *below)):
         return True
@@ -125,6 +136,8 @@ def _continues_header(above: Cells, row: Cells, below: list[str]) -> bool:
     if all(cell[0] + cell[-1] in ("()", "[]") for cell in row if cell):
         return True
     if not over_figures:
+        if row[0] and not merged and any(map(_CODE.search, row)):
+            return False
         return (merged and no_label) or (not row[0] and not all(above[1:])) or _names_groups(above, row, below)
     units = all(_UNIT.fullmatch(cell) for cell, _ in filled)
     return merged or no_label or units or not all(above)
@@ -136,7 +149,7 @@ def _names_groups(above: Cells, row: Cells, below: list[str]) -> bool:
     if not any(spanned) or any(kind(cell) != "text" for cell, wide in zip(row[1:], spanned, strict=True) if wide):
         return False
     groups = sum(wide for wide, _ in groupby(spanned))
-    if all(isinstance(cell, Strong) for cell in row if cell):
+    if is_strong(row):
         return True
     # One gap may be a column without a name, so it takes values of another kind to tell.
     return groups > 1 or any(kind(cell) == "text" != column != "" for cell, column in zip(row, below, strict=True))

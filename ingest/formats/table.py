@@ -7,13 +7,16 @@ from statistics import median_high
 
 from ingest import limits
 from ingest.content import Block
-from ingest.formats.cells import Strong
+from ingest.formats.cells import is_strong
 from ingest.formats.characters import one_line
 from ingest.formats.header import column_kinds, column_names, header_depth, kind, names_year
 from qa.errors import ReadError
 
 _LONGEST_CAPTION = 200
 _LONGEST_PREAMBLE = 20
+_LONGEST_LETTERHEAD = 30
+_FIELD = re.compile(r"[^\W\d][^:]{0,25}: .*\d")
+"""A label with its value, such as "Due: 3 April"."""
 _TOTAL = re.compile(r"(sub)?total\b", re.IGNORECASE)
 
 
@@ -45,21 +48,29 @@ def table_blocks(
     def paragraph(row: Row) -> Block:
         return Block(row.start, row.end, page=page, place=where(row))
 
-    blocks: list[Block] = []
-    for table in _tables(rows):
+    filled = [row for row in rows if any(row.cells)]
+    letterhead = 0 if headed else _letterhead_length(filled)
+    blocks = [*map(paragraph, filled[:letterhead])]
+    for table in _tables(filled[letterhead:]):
         lead = 0 if headed else _preamble_length(table)
         blocks += map(paragraph, table[:lead])
         titles = [text for row in table[:lead] if 0 < len(text := _lone_text(row.cells)) <= _LONGEST_CAPTION]
         title = "; ".join(titles[:3]) or caption
-        body = _squared(table[lead:])
+        end = _end_of_rows(table, lead)
+        body = _squared(table[lead:end])
         if not body:
             continue
         grid = [row.cells for row in body]
         depth = max(header_depth(grid), headed and len(grid) > 1)
         names = column_names(grid[:depth]) if depth else [""] * len(grid[0])
+        kinds = column_kinds([cells for cells in grid[depth : depth + 100] if cells[0]])
         statement = _is_statement(names, grid[depth:])
         if depth == 1 and not headed and _may_be_data(grid):
             blocks.append(paragraph(body[0]))
+            names = [
+                "" if _FIELD.match(name) and _FIELD.match(cell) else name
+                for name, cell in zip(names, grid[1], strict=True)
+            ]
         label = ""
         for row in body[depth:]:
             if _is_label(row.cells, statement):
@@ -68,17 +79,40 @@ def table_blocks(
             elif depth and row.cells == grid[0]:
                 blocks.append(paragraph(row))  # The header again, as on each page of a printout.
             else:
-                cells = tuple((name, value) for name, value in zip(names, row.cells, strict=True) if value)
+                cells = _named(row.cells, names, kinds)
                 under = f"{title}; {label}" if title and label else title or label
                 blocks.append(Block(row.start, row.end, "row", 0, page, where(row), cells, under))
                 if label and _TOTAL.match(row.cells[0]):
                     label = ""
+        blocks += map(paragraph, table[end:])
     return blocks
 
 
-def _tables(rows: Sequence[Row]) -> Iterator[list[Row]]:
-    """Leaves out empty rows, and starts another table at each new header."""
-    filled = [row for row in rows if any(row.cells)]
+def _named(cells: Sequence[str], names: list[str], kinds: list[str]) -> tuple[tuple[str, str], ...]:
+    """A label such as "Subtotal" that only stands in a column of figures to be beside its amount has no name."""
+    named = [(name, value) for name, value in zip(names, cells, strict=True) if value]
+    is_pair = not cells[0] and len(named) == 2 and [kind(value) for _, value in named] == ["text", "figure"]
+    if is_pair and kinds and kinds[cells.index(named[0][1])] == "figure":
+        named[0] = "", named[0][1]
+    return tuple(named)
+
+
+def _letterhead_length(rows: list[Row]) -> int:
+    """Counts the addresses and particulars that stand side by side above a wider table, as on an invoice."""
+    widths = [_width(row) for row in rows[:_LONGEST_LETTERHEAD]]
+    for index in range(2, len(widths)):
+        row, above = rows[index], rows[index - 1]
+        is_set_off = row.number > above.number + 1 or (is_strong(row.cells) and not is_strong(above.cells))
+        if is_set_off and widths[index] > max(widths[:index]) and _starts_table(rows[index : index + 8]):
+            side_by_side = [each for each, width in zip(rows[:index], widths, strict=False) if width > 1]
+            is_table = _starts_table(rows[:index]) and all(_squared(side_by_side)[0].cells[1:])
+            if len(side_by_side) > 1 and not is_table and _indent(row) <= min(map(_indent, side_by_side)):
+                return index
+    return 0
+
+
+def _tables(filled: list[Row]) -> Iterator[list[Row]]:
+    """Starts another table at each new header."""
     start, figures = 0, False
     for index, row in enumerate(filled):
         if figures and _may_start_table(row, filled[index - 1]) and _starts_table(filled[index : index + 8]):
@@ -106,7 +140,7 @@ def _starts_table(rows: list[Row]) -> bool:
 def _preamble_length(rows: list[Row]) -> int:
     """Counts the titles and notes above the header."""
     sample = rows[: _LONGEST_PREAMBLE * 3]
-    counts = [1 if _lone_text(row.cells) else sum(map(bool, row.cells)) for row in sample]
+    counts = [*map(_width, sample)]
     if max(counts, default=0) < 2:
         return 0
     usual = median_high(count for count in counts if count > 1)
@@ -121,6 +155,21 @@ def _preamble_length(rows: list[Row]) -> int:
         elif set_apart or row.cells[_indent(row)].endswith(":"):
             length = index + 1  # Such as "Exported by:", "Ann".
     return length
+
+
+def _end_of_rows(rows: list[Row], start: int) -> int:
+    """Where the notes begin that follow a table of several columns, after a gap."""
+    last = next((index for index in reversed(range(start + 1, len(rows))) if _width(rows[index]) > 1), len(rows))
+    notes = (index for index in range(last + 1, len(rows)) if rows[index].number > rows[index - 1].number + 1)
+    return next((index for index in notes if _is_note(rows[index], rows[start])), len(rows))
+
+
+def _is_note(row: Row, header: Row) -> bool:
+    return _indent(row) <= _indent(header) and " " in _lone_text(row.cells)
+
+
+def _width(row: Row) -> int:
+    return 1 if _lone_text(row.cells) else sum(map(bool, row.cells))
 
 
 def _indent(row: Row) -> int:
@@ -146,8 +195,7 @@ def _lone_text(cells: Sequence[str]) -> str:
 
 def _may_be_data(grid: Sequence[Sequence[str]]) -> bool:
     """Whether nothing but its place makes the first row a header, so that its words should be found as well."""
-    is_marked = all(isinstance(cell, Strong) for cell in grid[0] if cell)
-    return len(grid[0]) > 1 and not is_marked and set(column_kinds(grid[1:])) <= {"text", ""}
+    return len(grid[0]) > 1 and not is_strong(grid[0]) and set(column_kinds(grid[1:])) <= {"text", ""}
 
 
 def _is_statement(names: list[str], body: Sequence[Sequence[str]]) -> bool:

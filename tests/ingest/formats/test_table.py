@@ -82,6 +82,23 @@ def test_a_second_table_below_a_gap_has_its_own_header(reading):
     assert result.rows[2].caption == "Staff"
 
 
+@pytest.mark.parametrize("number", ["INV-2041", "12041"])
+def test_an_invoice_has_the_names_of_its_own_header(reading, number):
+    letterhead = f"Acme Ltd,,INVOICE,\n12 Mill Lane,,Number,{number}\nLeeds,,Date,4 Mar 2026\n\nBill to:\nBo Ray\n\n"
+    result = reading("a.csv", f"{letterhead}Item,Count,Price,Amount\nDoor,2,40,80\n\n,,Total,80\n\nPay within 30 days")
+    assert result.records == [
+        {"Item": "Door", "Count": "2", "Price": "40", "Amount": "80"},
+        {"": "Total", "Amount": "80"},
+    ]
+    assert {f"12 Mill Lane,,Number,{number}", "Pay within 30 days"} < set(result.texts("paragraph"))
+
+
+def test_a_label_with_its_value_does_not_name_the_next_one(reading):
+    assert reading("a.csv", "Bill to,Date: 4 March\nBo,Due: 3 April\n").records == [
+        {"Bill to": "Bo", "": "Due: 3 April"}
+    ]
+
+
 def test_a_header_for_another_year_renames_the_columns_below_it(reading):
     result = reading("a.csv", ",Fiscal 2019,\n,Q1,Q2\nSales,5,6\n,Fiscal 2018,\n,Q1,Q2\nSales,3,4\n")
     assert result.records[1:] == [{"": "Sales", "Fiscal 2018 Q1": "3", "Fiscal 2018 Q2": "4"}]
@@ -164,6 +181,11 @@ def test_a_header_over_words_names_them(checked, header):
     assert table(checked, [header, ["Chair", "Ann Roe"]]).records == [
         dict(zip(header, ["Chair", "Ann Roe"], strict=True))
     ]
+
+
+def test_bold_numbers_that_count_upwards_are_a_header(checked):
+    grid = [[*map(Strong, ["Kilos", "1", "2", "5"])], ["Zone A", "4.50", "5.50", "8"]]
+    assert table(checked, grid).records == [dict(zip(*grid, strict=True))]
 
 
 def test_a_first_row_that_may_be_data_can_still_be_found(checked):
