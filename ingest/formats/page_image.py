@@ -9,7 +9,7 @@ import pypdfium2
 from PIL import Image, ImageChops, ImageDraw
 
 from ingest.formats.pdf import opened
-from ingest.formats.pdf_glyphs import Box, Glyphs
+from ingest.formats.pdf_glyphs import Box
 from ingest.formats.pdf_lines import current_characters
 from qa.errors import ReadError
 
@@ -43,8 +43,8 @@ def render(path: Path, page: int, quote: str) -> bytes:
 
 
 def _boxes(page: pypdfium2.PdfPage, quote: str) -> Iterator[Box]:
-    text_page = page.get_textpage()
-    characters = current_characters(page, Glyphs(text_page))
+    glyphs, characters = current_characters(page)
+    text_page = glyphs.text_page
     letters = [(letter, index) for character, index in characters for letter in _key(character)]
     text = "".join(letter for letter, _ in letters)
     # The rows of a table, or its header and a row, need not follow one another on the page.

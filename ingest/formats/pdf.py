@@ -17,6 +17,8 @@ from ingest.formats.container import LOCKED
 from ingest.formats.layout.compose import compose
 from ingest.formats.layout.page import Page
 from ingest.formats.pdf_lines import text_layer
+from ingest.formats.pdf_objects import PageObjects, page_objects
+from ingest.formats.pdf_visibility import may_be_scan
 from qa.errors import ReadError
 
 _PDFIUM = threading.RLock()
@@ -54,10 +56,11 @@ def read(path: Path) -> Content:
 
 
 def _page(page: pypdfium2.PdfPage) -> Page:
-    layer = text_layer(page)
+    objects = page_objects(page)
+    layer = text_layer(page, objects)
     text = "".join(line.text for line in layer.lines)
     garbled = 3 * len(_UNMAPPED.findall(text)) > len(text)
-    if not garbled and (len(text) > _STAMP_LENGTH or not _is_picture(page, bool(text))):
+    if not garbled and (len(text) > _STAMP_LENGTH or not _is_picture(page, objects, bool(text))):
         return layer
     scale = min(ocr.LONGEST_SIDE / max(page.get_size()), 4)
     scan = ocr.recognise(page.render(scale=scale).to_pil())
@@ -68,16 +71,7 @@ def _page(page: pypdfium2.PdfPage) -> Page:
     return replace(layer, unread=scan.unread if length + scan.unread > 2 * len(text) else 0)
 
 
-def _is_picture(page: pypdfium2.PdfPage, has_text: bool) -> bool:
-    covered, shapes = 0.0, 0
-    for item in page.get_objects():
-        shapes += item.type == pdfium.FPDF_PAGEOBJ_PATH
-        if item.type == pdfium.FPDF_PAGEOBJ_IMAGE:
-            # An image within a form object is measured in that object's own space.
-            while item.container is not None:
-                item = item.container
-            left, bottom, right, top = item.get_bounds()
-            covered += (right - left) * (top - bottom)
+def _is_picture(page: pypdfium2.PdfPage, objects: PageObjects, has_text: bool) -> bool:
     if has_text:
-        return bool(covered > 0.4 * page.get_width() * page.get_height())
-    return covered > 0 or shapes > _OUTLINED_LETTERS
+        return may_be_scan(page, objects)
+    return objects.picture_area() > 0 or len(objects.shapes) > _OUTLINED_LETTERS

@@ -16,6 +16,7 @@ _UNSEEN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
 _BUTTONS = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
 _LISTS = (pdfium.FPDF_FORMFIELD_COMBOBOX, pdfium.FPDF_FORMFIELD_LISTBOX)
 _MARKS = (pdfium.FPDF_ANNOT_INK, pdfium.FPDF_ANNOT_STAMP, pdfium.FPDF_ANNOT_FREETEXT)
+_OVERLAYS = (*_MARKS, pdfium.FPDF_ANNOT_SQUARE, pdfium.FPDF_ANNOT_CIRCLE, pdfium.FPDF_ANNOT_POLYGON)
 
 
 class Insertion(NamedTuple):
@@ -34,6 +35,8 @@ class Annotations:
     insertions: list[Insertion] = field(default_factory=list)
     marks: list[Box] = field(default_factory=list)
     """Anything that may tick a printed box."""
+    overlays: list[Box] = field(default_factory=list)
+    """Anything that may cover text."""
 
 
 def annotations(page: pypdfium2.PdfPage) -> Annotations:
@@ -59,6 +62,8 @@ def _add_remark(found: Annotations, annotation: Any, kind: int) -> None:
         found.struck += _marked_areas(annotation) or [_rectangle(annotation)]
     elif kind in _MARKS:
         found.marks.append(_rectangle(annotation))
+    if kind in _OVERLAYS:
+        found.overlays.append(_rectangle(annotation))
     if kind == pdfium.FPDF_ANNOT_CARET and text:
         found.insertions.append(Insertion(_rectangle(annotation), " ".join(text.split()), comment(text, author)))
     else:

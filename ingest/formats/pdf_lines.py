@@ -15,8 +15,10 @@ from ingest.formats.layout.page import RIGHT_TO_LEFT, Line, Page
 from ingest.formats.pdf_annotations import Annotations, Insertion, annotations
 from ingest.formats.pdf_drawings import Drawings, drawings
 from ingest.formats.pdf_glyphs import Box, Glyphs, holds, turned
+from ingest.formats.pdf_objects import PageObjects, page_objects
 from ingest.formats.pdf_pieces import CELL_GAP, Groups, grouped, pieces_of
 from ingest.formats.pdf_spans import Span, mark_shifted, spans_of, with_strikes
+from ingest.formats.pdf_visibility import visible_glyphs
 from ingest.formats.runs import check_box
 
 # PDFium marks a hyphen at the end of a line with U+0002, and leaves out the line break after it.
@@ -43,10 +45,10 @@ class _Draft:
     has_both_directions: bool
 
 
-def text_layer(page: pypdfium2.PdfPage) -> Page:
+def text_layer(page: pypdfium2.PdfPage, objects: PageObjects) -> Page:
     """The lines in the order drawn, which is nearly always the order read. Stamps along the margin are left out."""
-    glyphs, added, drawn = Glyphs(page.get_textpage()), annotations(page), drawings(page)
-    drafts = _drafts(glyphs, added, drawn)
+    added, drawn = annotations(page), drawings(objects.shapes)
+    glyphs, drafts = _drafts(page, objects, added, drawn)
     turns: Counter[int] = Counter()
     for draft in drafts:
         turns[draft.turn] += len(draft.spans)
@@ -58,7 +60,7 @@ def text_layer(page: pypdfium2.PdfPage) -> Page:
     tables = _lattices(drawn.rules, upright, head)
     lines = []
     groups = [_grouped(draft, tables if draft.turn == upright else [], head) for draft in drafts]
-    for draft, pieces in zip(drafts, pieces_of(groups), strict=True):
+    for draft, pieces in zip(drafts, pieces_of(groups, glyphs), strict=True):
         top = turned(bounds, draft.turn)[1]
         lines.append(Line(pieces, draft.top - top, draft.bottom - top, draft.size, draft.bold, draft.monospace))
     # The place of a line that is turned another way cannot be compared with the rules.
@@ -68,20 +70,29 @@ def text_layer(page: pypdfium2.PdfPage) -> Page:
     return Page(lines, foot - head, notes=tuple(dict.fromkeys(filter(None, notes))))
 
 
-def current_characters(page: pypdfium2.PdfPage, glyphs: Glyphs) -> Iterator[tuple[str, int]]:
-    """The characters that are not struck out, each with PDFium's index for it."""
-    for draft in _drafts(glyphs, annotations(page), drawings(page)):
-        for span in draft.spans:
-            if span.index is not None and not span.struck:
-                yield from ((character, index) for index, character in enumerate(span.text, span.index))
+def current_characters(page: pypdfium2.PdfPage) -> tuple[Glyphs, list[tuple[str, int]]]:
+    """The page's glyphs, and those that show and are not struck out, each with its index among them."""
+    objects = page_objects(page)
+    glyphs, drafts = _drafts(page, objects, annotations(page), drawings(objects.shapes))
+    return glyphs, [
+        (character, index)
+        for draft in drafts
+        for span in draft.spans
+        if span.index is not None and not span.struck
+        for index, character in enumerate(span.text, span.index)
+    ]
 
 
-def _drafts(glyphs: Glyphs, added: Annotations, drawn: Drawings) -> list[_Draft]:
+def _drafts(
+    page: pypdfium2.PdfPage, objects: PageObjects, added: Annotations, drawn: Drawings
+) -> tuple[Glyphs, list[_Draft]]:
+    glyphs, gaps = visible_glyphs(page, objects, added.overlays)
     drafts: list[_Draft] = []
     for stretch in _LINE.finditer(glyphs.text):
         if words := list(_WORD.finditer(glyphs.text, *stretch.span())):
-            draft = _draft(glyphs, words)
+            draft = _draft(glyphs, words, gaps)
             drafts.append(_extended(drafts.pop(), draft) if drafts and _continues(drafts[-1], draft) else draft)
+    drafts = _with_corrections(drafts, gaps) if gaps else drafts
     for turn in {draft.turn for draft in drafts}:
         level = (box for rule in drawn.rules if (box := turned(rule, turn))[2] - box[0] > box[3] - box[1])
         rules, areas = sorted(level, key=_middle), [turned(area, turn) for area in added.struck]
@@ -94,7 +105,40 @@ def _drafts(glyphs: Glyphs, added: Annotations, drawn: Drawings) -> list[_Draft]
             marked = [area for area in areas if area[1] < draft.bottom and draft.top < area[3]]
             if through or marked:
                 draft.spans = with_strikes(glyphs, draft.spans, turn, through, marked)
-    return drafts
+    return glyphs, drafts
+
+
+def _with_corrections(drafts: Sequence[_Draft], gaps: Sequence[Box]) -> list[_Draft]:
+    """What is written where text was painted over is drawn last, and belongs in the line that it corrects."""
+    lines: list[_Draft] = []
+    for draft in drafts:
+        opening = draft.spans[0].box
+        line = None
+        if any(_overlaps(opening, turned(gap, draft.turn)) for gap in gaps):
+            level = (one for one in lines if one.turn == draft.turn and one.top < _middle(opening) < one.bottom)
+            line = _nearest(list(level), opening)
+        if line and (spans := _interleaved(line.spans + draft.spans)):
+            line.spans = spans
+        else:
+            lines.append(draft)
+    return lines
+
+
+def _interleaved(spans: Sequence[Span]) -> list[Span]:
+    """The spans from left to right, or none if one is written over another."""
+    ordered = sorted(spans, key=lambda span: span.box[0])
+    return [] if any(holds(before.box, span.box) for before, span in pairwise(ordered)) else ordered
+
+
+def _overlaps(one: Box, other: Box) -> bool:
+    return one[0] < other[2] and other[0] < one[2] and one[1] < _middle(other) < one[3]
+
+
+def _nearest(drafts: Sequence[_Draft], box: Box) -> _Draft | None:
+    def distance(draft: _Draft) -> float:
+        return min(max(span.box[0] - box[2], box[0] - span.box[2]) for span in draft.spans)
+
+    return min(drafts, key=distance, default=None)
 
 
 def _is_on_page(draft: _Draft, bounds: Box, upright: int) -> bool:
@@ -125,7 +169,7 @@ def _middle(box: Box) -> float:
     return (box[1] + box[3]) / 2
 
 
-def _draft(glyphs: Glyphs, words: list[re.Match[str]]) -> _Draft:
+def _draft(glyphs: Glyphs, words: list[re.Match[str]], gaps: Sequence[Box]) -> _Draft:
     longest = max(words, key=lambda word: len(word.group()))
     sample = (longest.start() + longest.end() - 1) // 2
     turn, size = glyphs.setting(sample)
@@ -133,9 +177,12 @@ def _draft(glyphs: Glyphs, words: list[re.Match[str]]) -> _Draft:
     fonts = {glyphs.font(index) for index in (words[0].start(), sample, words[-1].start())}
     bold, monospace = (all(map(face.search, fonts)) for face in (_BOLD, _MONOSPACE))
     spans = [span for word in words for span in spans_of(glyphs, word, turn)]
+    if spans[0].box[1] != spans[-1].box[1] and glyphs.is_slanted(sample):
+        spans = [Span(" ".join(word.group() for word in words), None, glyphs.box(sample, turn))]
     mixed = bool(RIGHT_TO_LEFT.search(glyphs.text, words[0].start(), words[-1].end()))
     if not mixed and any(span.box[2] < before.box[0] for before, span in pairwise(spans)):
-        spans = _as_placed(spans, size)
+        is_corrected = any(_overlaps(span.box, turned(gap, turn)) for gap in gaps for span in spans)
+        spans = (is_corrected and _interleaved(spans)) or _as_placed(spans, size)
     return _Draft(spans, turn, top, bottom, size, bold, monospace, mixed)
 
 
@@ -195,9 +242,8 @@ def _take(drafts: Sequence[_Draft], box: Box, texts: frozenset[str]) -> bool:
 def _insert(drafts: Sequence[_Draft], insertion: Insertion) -> bool:
     box = turned(insertion.box, drafts[0].turn) if drafts else insertion.box
     beside = [draft for draft in drafts if draft.spans and draft.top - 2 < _middle(box) < draft.bottom + 2]
-    if not beside:
+    if not (line := _nearest(beside, box)):
         return False
-    line = min(beside, key=lambda draft: min(max(span.box[0] - box[2], box[0] - span.box[2]) for span in draft.spans))
     before = [(span.box[0] + span.box[2] < box[0] + box[2]) != line.has_both_directions for span in line.spans]
     line.spans.insert(at := sum(before), Span(insertion.text, None, box))
     for span in line.spans[at + 1 : at + 2]:

@@ -7,12 +7,14 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ingest.formats.layout.page import Piece
+from ingest.formats.pdf_glyphs import Glyphs
 from ingest.formats.pdf_spans import Span
 from ingest.formats.runs import Run, joined
 
 _LIGATURE = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")
 _SYMBOL_BULLET = re.compile("^[\x01-\x08\uf000-\uf8ff](?= |$)")
 _CONTROL = re.compile("[\0-\x1f\ufffe]")
+_WORD = re.compile(r"[^\W\d_]{2}")
 CELL_GAP = 0.95
 """In font sizes. Justified text seldom has spaces this wide."""
 
@@ -32,20 +34,24 @@ def grouped(spans: Sequence[Span], widest_space: float, borders: Sequence[float]
     return groups
 
 
-def pieces_of(lines: Sequence[Groups]) -> Iterator[tuple[Piece, ...]]:
+def pieces_of(lines: Sequence[Groups], glyphs: Glyphs) -> Iterator[tuple[Piece, ...]]:
     """A figure set to the right may nearly touch the next cell's text. Other rows show that they are two cells."""
     cells = [group for groups in lines if len(groups) > 1 for group in groups]
     starts, ends = {round(group[0].box[0]) for group in cells}, {round(group[-1].box[2]) for group in cells}
+
+    def are_cells(before: Span, span: Span) -> bool:
+        closes, opens = round(before.box[2]) in ends and before.text[-1].isdigit(), round(span.box[0]) in starts
+        if closes == opens:
+            return closes
+        return bool(span.index and _WORD.match(glyphs.text, span.index) and glyphs.is_placed_anew(span.index))
+
     for groups in lines:
         found = []
         for group in groups:
             cuts = [
                 index
                 for index, (before, span) in enumerate(pairwise(group if len(groups) > 1 else ()), 1)
-                if span.spaced
-                and before.text[-1].isdigit()
-                and round(before.box[2]) in ends
-                and round(span.box[0]) in starts
+                if span.spaced and are_cells(before, span)
             ]
             found += [_piece(group[start:end]) for start, end in pairwise([0, *cuts, len(group)])]
         yield tuple(found)

@@ -14,6 +14,8 @@ from ingest.formats.layout.page import Line, Piece
 
 _LONGEST_BREAK = 4
 """Lines of one piece, such as labels and wrapped cells, that may stand between two rows."""
+_WIDEST_GAP = 4
+"""In font sizes, for an empty row."""
 _MARKER = re.compile(r"\W|\(?\w{1,3}[.)]|\[\d+\]")
 _VALUE = re.compile(r"[^\W_]|[☐☑☒]|^$")
 
@@ -61,11 +63,12 @@ def region_end(lines: Sequence[Line], start: int) -> int:
         left, right = lines[start].left, lines[start].right
         for index in range(end, len(lines)):
             line, above = lines[index], lines[index - 1]
-            if (
-                line.ruled
-                or index - end > _LONGEST_BREAK
-                or not -8 * line.size < line.top - above.bottom < 2 * line.size
-            ):
+            gap = (line.top - above.bottom) / line.size
+            if line.ruled or index - end > _LONGEST_BREAK or not -8 < gap < _WIDEST_GAP:
+                break
+            if gap >= 2 and not (index == end and _goes_on(lines[start:end], lines[index : index + 2])):
+                break
+            if (gap > 1.5 or line.bold > above.bold) and _follows_letterhead(lines[start:end], line):
                 break
             if is_row(line):
                 end, left, right = index + 1, min(left, line.left), max(right, line.right)
@@ -74,6 +77,25 @@ def region_end(lines: Sequence[Line], start: int) -> int:
             ):
                 break
     return end
+
+
+def _follows_letterhead(region: Sequence[Line], line: Line) -> bool:
+    """Whether a line names more columns than the addresses and particulars above it fill."""
+    widths = [len(each.pieces) for each in region if is_row(each)]
+    if len(widths) < 2 or len(line.pieces) <= max(widths):
+        return False
+    return abs(line.left - region[0].left) < 3 * line.size and all(kind(piece.text) == "text" for piece in line.pieces)
+
+
+def _goes_on(region: Sequence[Line], following: Sequence[Line]) -> bool:
+    """Whether the figures after an empty row, and perhaps a label, end where those above them do."""
+    row = next(filter(is_row, following), None)
+    if row is None or row.ruled:
+        return False
+    values = [piece for piece in row.pieces[1:] if kind(piece.text) != "text"]
+    ends = [piece.right for line in region[-5:] for piece in line.pieces if kind(piece.text) == "figure"]
+    is_aligned = all(any(abs(piece.right - end) < 1 for end in ends) for piece in values)
+    return is_aligned and 2 * len(values) >= len(row.pieces) and any(kind(piece.text) == "figure" for piece in values)
 
 
 def columns_of(region: Sequence[Line]) -> list[Piece]:
@@ -99,7 +121,7 @@ def _under_their_names(columns: list[Piece], rows: list[Line]) -> list[Piece]:
     depth = max(next((index for index, found in enumerate(has_figures) if found), 1), 1)
 
     def is_used(column: Piece, lines: list[Line]) -> bool:
-        return any(column.overlaps(piece) for line in lines for piece in line.pieces)
+        return any(piece.text and column.overlaps(piece) for line in lines for piece in line.pieces)
 
     joined = [(column, is_used(column, rows[:depth]), is_used(column, rows[depth:])) for column in columns]
     name, values, both = (True, False), (False, True), (True, True)

@@ -158,6 +158,65 @@ def test_other_lines_strike_nothing_out(reading, pdf, line):
     assert reading(pdf(RENT, prefix=line)).texts() == ["The rent is 900750 euros."]
 
 
+def written(x, text, before=""):
+    return f"q {before} BT /Courier 10 Tf {x} 592 Td ({text}) Tj ET Q\n"
+
+
+def painted(colour, x=143, width=20):
+    return f"q {colour} rg {x} 589 {width} 13 re f Q\n"
+
+
+OLD_RENT = written(72, "The rent is 900 euros.")
+ELSEWHERE = "BT /Courier 10 Tf 72 300 Td (Signed.) Tj ET\n"
+
+
+@pytest.mark.parametrize("between", ["", ELSEWHERE], ids=["at once", "at the end"])
+@pytest.mark.parametrize("x", [144, 146])
+def test_a_correction_takes_the_place_of_what_is_painted_over(reading, pdf, between, x):
+    result = reading(pdf([], prefix=OLD_RENT + between + painted("1 1 1") + written(x, "750")))
+    assert result.texts()[0] == "The rent is 750 euros."
+    assert "900" not in result.text
+
+
+@pytest.mark.parametrize(
+    "hiding",
+    [
+        {"prefix": OLD_RENT + painted("0 0 0")},
+        {"prefix": "0 1 -1 0 792 0 cm\n" + OLD_RENT + painted("1 1 1"), "page_entries": "/Rotate 90"},
+        {"prefix": written(72, "The rent is") + written(144, "900", "1 g") + written(168, "euros.")},
+        {"prefix": painted("0 0 0") + OLD_RENT},
+        {
+            "prefix": OLD_RENT,
+            "extra": ["<</Subtype/Square/Rect[141 587 165 604]/IC[1 1 1]/C[1 1 1]>>"],
+            "page_entries": "/Annots[3 0 R]",
+        },
+    ],
+    ids=["blacked out", "turned page", "white", "black on black", "annotation"],
+)
+def test_text_that_does_not_show_is_left_out(reading, pdf, hiding):
+    assert reading(pdf([], **hiding)).text.split() == ["The", "rent", "is", "euros."]
+
+
+@pytest.mark.parametrize(
+    "drawing",
+    [
+        painted("0 0 0.5", 70, 200) + written(72, "The rent is 900 euros.", "1 g"),
+        "q 14 w 70 595 m 270 595 l S Q\n" + written(72, "The rent is 900 euros.", "1 g"),
+        OLD_RENT + "q 0 0 1 1 re W n\n" + painted("1 1 1") + "Q\n",
+        OLD_RENT + painted("1 1 1", 70, 200) + OLD_RENT,
+        written(72, "The rent is 900 euros.", "3 Tr") + painted("1 1 0"),
+    ],
+    ids=["white on blue", "white on a thick line", "a cover that is clipped away", "written again", "a scan's layer"],
+)
+def test_text_that_only_seems_hidden_is_read(reading, pdf, drawing):
+    assert reading(pdf([], prefix=drawing)).texts() == ["The rent is 900 euros."]
+
+
+def test_a_slanted_watermark_is_one_word(reading, pdf):
+    watermark = "BT /Helvetica 70 Tf 0.7 0.7 -0.7 0.7 200 200 Tm (DRAFT) Tj ET\n"
+    assert reading(pdf(column(PROSE), prefix=watermark)).texts() == ["DRAFT", JOINED]
+
+
 def test_a_reviewers_replacement_and_comment_are_read(reading, pdf):
     remarks = [
         "<</Subtype/StrikeOut/Rect[0 0 1 1]/QuadPoints[144 601 180 601 144 589 180 589]>>",
@@ -323,6 +382,23 @@ def test_a_figure_that_nearly_touches_the_next_cell_stays_in_its_own(reading, pd
     )
     page = [(x, 300 + 14 * n, text, 10, "Courier") for n, row in enumerate(rows) for x, text in row]
     assert reading(pdf(page)).records[0] == {"Part": "Nut", "Count": "12", "Finish": "brass"}
+
+
+def test_figures_that_touch_the_next_cell_in_every_row_stay_in_their_own(reading, pdf):
+    rows = ([(72, "Part"), (130, "Count"), (190, "Finish")], *[[(72, "Nut"), (174, "12"), (190, "dull brass")]] * 2)
+    page = [(x, 300 + 14 * n, text, 10, "Courier") for n, row in enumerate(rows) for x, text in row]
+    assert reading(pdf(page)).records == [{"Part": "Nut", "Count": "12", "Finish": "dull brass"}] * 2
+
+
+def test_a_table_keeps_its_column_names_after_an_empty_row(reading, pdf):
+    result = reading(pdf(table([*STOCK[:3], (), (), STOCK[1]], 300)))
+    assert result.records[-1] == dict(zip(STOCK[0], STOCK[1], strict=True))
+
+
+def test_a_letterhead_does_not_name_the_columns_below_it(reading, pdf):
+    letterhead = [("Acme Ltd", "", "INVOICE"), ("12 Mill Lane", "", "INV-2041"), ("Leeds", "", "4 March"), ()]
+    result = reading(pdf(table([*letterhead, *STOCK], 300)))
+    assert result.records[-4:] == [dict(zip(STOCK[0], row, strict=True)) for row in STOCK[1:]]
 
 
 places = st.tuples(st.sampled_from([72, 192, 312]), st.sampled_from(range(310, 380, 14)))
