@@ -16,9 +16,7 @@ from ingest.formats.runs import Position
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1{2,}\s*")
 _CODE = re.compile(r"\.\. +(?:code|code-block|sourcecode|math)::")
 _FORMULA = re.compile(r"\.\. +math::\s*[^\s:]")
-_UNSHOWN = re.compile(
-    r"\.\. +(?:(?:meta|sectnum|toctree|index|contents|image|highlight|include|raw|role|\|[^|]+\| replace)::|_[^:]+:)"
-)
+_UNSHOWN = re.compile(r"\.\. +(?:(?:meta|sectnum|toctree|index|contents|image|highlight|include|raw|role)::|_[^:]+:)")
 _COMMENT = re.compile(r"\.\.(?:\s*$| ++(?![\[|_]|[\w:.+-]+ ?::))")
 _INLINE = re.compile(
     r"``(?:[^`]|`(?!`))+``+"

@@ -84,7 +84,7 @@ def test_rst_reads_as_it_is_shown(reading):
 @pytest.mark.parametrize(
     ("source", "texts"),
     [
-        (".. |fee| replace:: 750\n   euros\n\nPay |fee|, not |tip|.", ["Pay 750 euros, not |tip|."]),
+        ("Pay |fee|, no |tip|.\n\n.. |fee| replace:: 7\n   €", ["Pay 7 €, no |tip|.", ".. |fee| replace:: 7\n   €"]),
         (".. role:: old\n   :class: strike\n\nPay :old:`900` :code:`750`.", ["Pay :code:`750`."]),
         (".. _rent:\nRent\n----\n\n.. Not yet.\n..  note:: Pay.", ["Rent", "..  note:: Pay."]),
         (".. math:: E = mc^2\n\n.. math::\n\n   x = 1", [".. math:: E = mc^2", "x = 1"]),
