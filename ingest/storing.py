@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple
-from itertools import islice
+from itertools import batched
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ def put(store: Store, document: Document, text: str, passages: Iterable[Passage]
         row = connection.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", astuple(document))
         connection.execute("INSERT INTO contents VALUES (?, ?)", (row.lastrowid, text))
         count = 0
-        for batch in _batches(passages):
+        for batch in batched(passages, _AT_ONCE, strict=False):
             ids = _text_ids(store, [passage.searchable for passage in batch], embed)
             rows = [(row.lastrowid, text_id, *_columns(each)) for text_id, each in zip(ids, batch, strict=True)]
             connection.executemany("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
@@ -42,7 +42,7 @@ def reembed(store: Store, embedder: str, embed: Embed) -> Iterator[float]:
     """Replaces every vector, and yields the share that is done. Run it to its end inside one transaction."""
     database, ids = store.database, store.text_ids_after(0).tolist()
     database.set(embedder=embedder, embedding=new_token(), untidy=1)
-    for number, batch in enumerate(_batches(ids)):
+    for number, batch in enumerate(batched(ids, _AT_ONCE, strict=False)):
         yield number * _AT_ONCE / len(ids)
         texts = [database.value("SELECT text FROM texts WHERE id = ?", each) for each in batch]
         for each, vector in zip(batch, embed(texts), strict=True):
@@ -63,12 +63,6 @@ def _text_ids(store: Store, texts: Sequence[str], embed: Embed) -> list[int | No
         ids[text] = store.database.value(insert, key_of(text), text, vector.astype("<f2").tobytes())
         store.database.rows(ADD_TERMS, ids[text], indexed_form(text))
     return [ids[text] for text in texts]
-
-
-def _batches[T](items: Iterable[T]) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, _AT_ONCE)):
-        yield batch
 
 
 def _columns(passage: Passage) -> tuple[object, ...]:

@@ -29,6 +29,7 @@ _MARKUP = re.compile(
     re.VERBOSE | re.MULTILINE | re.DOTALL | re.IGNORECASE,
 )
 """Escapes and code, which stay as they are, and then what may not."""
+_LINE_END = re.compile(r"[ \t]*(?:\n|\Z)")
 _ONLY_MARKS = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])(?: +\[[ xX]\])?)?[ \t*_]*")
 
 
@@ -65,9 +66,11 @@ def _edits(text: str) -> Iterator[Edit]:
             if not re.search(r"[<\[\0]", found["inner"]):
                 yield shifted(text, *found.span(), found["inner"], "super" if tag == "sup" else "sub")
         elif found["struck"] or tag in ("del", "s", "strike") or (tag and _is_unseen(found)):
-            start, end = text.rfind("\n", 0, found.start()) + 1, found.end()
-            alone = text[end : end + 1] in ("", "\n") and _ONLY_MARKS.fullmatch(text, start, found.start())
-            yield Edit(start, min(end + 1, len(text))) if alone else removed(text, *found.span())
+            start, rest = text.rfind("\n", 0, found.start()) + 1, _LINE_END.match(text, found.end())
+            if rest and _ONLY_MARKS.fullmatch(text, start, found.start()):
+                yield Edit(start, rest.end())
+            else:
+                yield removed(text, *found.span())
 
 
 def _is_unseen(element: re.Match[str]) -> bool:

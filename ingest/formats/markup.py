@@ -28,6 +28,7 @@ _POSITIONS: dict[str, Position] = {"sup": "super", "sub": "sub"}
 _CELLS = etree.XPath("td | th | *[not(self::td or self::th)]/*[self::td or self::th]")
 """Also those that a form or a font is put around."""
 _SPACE = re.compile(r"\s\s+|[^\S ]")
+_FONT = re.compile(r"(?i)(?<!-)font(?:-family)?\s*:([^;]*)")
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 
 
@@ -61,8 +62,7 @@ def _contents(element: HtmlElement, depth: int) -> list[Part]:
         if text and (runs or not text.isspace()):
             runs.append(Run(_SPACE.sub(" ", in_font(text, font) if font else text), position))
 
-    def gather(parent: HtmlElement, position: Position) -> None:
-        font = parent.get("face", "").partition(",")[0] if parent.tag == "font" else ""
+    def gather(parent: HtmlElement, position: Position, font: str) -> None:
         write(parent.text, position, font)
         for child in parent:
             if (tag := str(child.tag)) in _BLOCKS:
@@ -72,12 +72,18 @@ def _contents(element: HtmlElement, depth: int) -> list[Part]:
             elif tag == "br":
                 runs.append(Run("\n"))
             elif tag not in _UNREAD:
-                gather(child, _POSITIONS.get(tag, position))
+                gather(child, _POSITIONS.get(tag, position), _font(child) or font)
             write(child.tail, position, font)
 
-    gather(element, "")
+    gather(element, "", "")
     end_paragraph()
     return parts
+
+
+def _font(inline: HtmlElement) -> str:
+    """The font that the element itself names, as Word and Outlook do for each symbol."""
+    named = _FONT.search(inline.get("style", ""))
+    return (named[1] if named else inline.get("face", "")).partition(",")[0].strip(" '\"")
 
 
 def _block(element: HtmlElement, depth: int) -> list[Part]:

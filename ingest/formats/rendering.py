@@ -40,9 +40,8 @@ _ROWS = {"flex", "inline-flex", "grid", "inline-grid"}
 """The values of `display` that put each child in a box of its own."""
 _RAISED = {"em": 0.25, "rem": 0.25, "%": 25, "px": 3, "pt": 2}
 """How far above the line small text is a superscript."""
-_LABELS = """//button[normalize-space()][normalize-space() = normalize-space(
-    ancestor::*[self::th or self::dt or self::h1 or self::h2 or self::h3 or self::h4 or self::h5 or self::h6][1])]"""
-"""The buttons that name a fold or a column. Any other is no part of the text."""
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_CELL_ROLES = {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
 _SIGN = re.compile(r"[-−]?[$€£¥₹]? ?")
 _UNTYPED = ("hidden", "password", "submit", "button", "reset", "image", "file", "search", "range", "color")
 
@@ -74,7 +73,7 @@ def render(root: HtmlElement, linked: Callable[[str], str]) -> None:
         if style := keywords(own, "list-style") & {*NUMERALS, *_BULLETS}:
             element.set("type", min(style))
         if number := counters.generated(element, own, before):
-            element.text = f"{number} {element.text or ''}"
+            _prefix(element, number)
             element.set("type", OWN_NUMBER)
         elif element.tag == "li" and any(map(_is_counter, before.get("content", ()))):
             element.set("type", "1")  # The browser's own counter, in the page's own style.
@@ -90,8 +89,7 @@ def render(root: HtmlElement, linked: Callable[[str], str]) -> None:
             element.drop_tree()
         elif (opener := element.getprevious()) is not None and opener.tag == "button":
             opener.tag = "div"
-    for button in root.xpath(_LABELS):
-        button.tag = "div"
+    _apply_roles(root)
     for element in struck:  # Emptied and not dropped, as an item keeps its number and a cell its column.
         if element.tag not in ("html", "body"):
             element.text = None
@@ -114,6 +112,13 @@ def _shift(own: Declarations) -> str:
             if unit in _RAISED and sign * token.value >= _RAISED[unit]:
                 return "sup"
     return ""
+
+
+def _prefix(element: HtmlElement, number: str) -> None:
+    """Puts the number on the element's first line, which may be that of a paragraph or a heading within it."""
+    while not (element.text or "").strip() and len(element) and element[0].tag in ("p", "div", *_HEADINGS):
+        element = element[0]
+    element.text = f"{number} {element.text or ''}"
 
 
 def _set_apart(box: HtmlElement) -> None:
@@ -145,6 +150,22 @@ def _show_controls(root: HtmlElement) -> None:
     for box in root.xpath("//@aria-checked/parent::*[@role = 'checkbox' or @role = 'radio'][not(self::input)]"):
         if box.find(".//input") is None:
             box.text = f" {check_box(box.get('aria-checked') == 'true')} {box.text or ''}"
+
+
+def _apply_roles(root: HtmlElement) -> None:
+    """Retags the tables that are made of other elements, and the buttons that are all of a heading's text."""
+    for element in root.xpath("//*[@role]"):
+        if element.get("role") in _CELL_ROLES:
+            element.tag = _CELL_ROLES[element.get("role")]
+    # Text that lies in a table or a row, and in none of its cells, would not be read.
+    for row in root.xpath("//*[@role = 'row'][not(text()[normalize-space()] | *[not(self::td or self::th)])]"):
+        row.tag = "tr"
+    for table in root.xpath("//*[@role = 'table' or @role = 'grid'][not(text()[normalize-space()])]"):
+        table.tag = "table"
+    for button in list(root.iter("button")):
+        heading = next(button.iterancestors("th", "dt", *_HEADINGS), None)
+        if heading is not None and heading.text_content().strip() == button.text_content().strip():
+            button.tag = "div"
 
 
 def _replace(element: HtmlElement, text: str) -> None:

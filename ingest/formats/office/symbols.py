@@ -29,4 +29,6 @@ def bullet(character: str, font: str) -> str:
 @cache
 def _table(font: str) -> dict[int, str]:
     shown = enumerate(CHARACTERS.get(font.lower(), ""), FIRST)
-    return {base + code: _BOXES.get(each, each) for code, each in shown for base in (0, _PRIVATE)}
+    table = {base + code: _BOXES.get(each, each) for code, each in shown for base in (0, _PRIVATE)}
+    table.pop(ord("\xa0"), None)  # A no-break space stays one, in any font.
+    return table

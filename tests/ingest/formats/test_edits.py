@@ -16,6 +16,7 @@ from ingest.formats import markdown
         ("[//]: # (Ask for 700.)\nRent is 750.", "Rent is 750."),
         ("A wave ~~~ and ~~900~~ 750.", "A wave ~~~ and 750."),
         ("Rules:\n- [x] ~~Dogs~~\n- Cats\n", "Rules:\n- Cats\n"),
+        ("- ~~Dogs~~ \n- Cats", "- Cats"),
         ("<del>\n\nDogs.\n\nHens.\n\n</del>\nCats.", "Cats."),
         ("10<sup>4</sup> of CO<sub>2</sub> on the 1<sup>st</sup>", "10^4 of CO2 on the 1st"),
         ("1. a\n1. b\n   1. c\n   1. d\n1. e", "1. a\n2. b\n   1. c\n   2. d\n3. e"),

@@ -57,6 +57,10 @@ def test_a_struck_item_keeps_its_number_and_a_struck_cell_its_column(reading):
     [
         ("<ol type=a start=26><li>x<li>y<li value=2>z</ol>", ["z. x", "aa. y", "b. z"]),
         ("<ol><div><li>x</li></div><li>y</ol>", ["1. x", "2. y"]),
+        (
+            "<style>li{counter-increment: n} li:before{content: counter(n) ')'}</style><ol><li><h2>A</h2><li><p>b",
+            ["1) A", "2) b"],
+        ),
         ("<ol reversed><li>x<li>y</ol>", ["2. x", "1. y"]),
         ("<style>ol ol { list-style: upper-roman }</style><ol><li>x<ol><li>y</ol></ol>", ["1. x", "I. y"]),
         ("<ol><li>x<pre>code</pre><li>y</ol>", ["1. x", "code", "2. y"]),
@@ -86,6 +90,7 @@ def test_items_have_the_numbers_that_a_browser_gives_them(reading, page, lines):
         ("If <span hidden><math><mi>x</mi></math></span><img>.", "If x."),
         ("<style>i::before { content: '-$' } b::before { content: '*' }</style><i>45</i> <b>6</b>", "-$45 6"),
         ("See<video>No player.</video>.", "See."),
+        ("5 <span style='font-family:\"Symbol\",serif'><b>m</b><i style='font:9pt Arial'>g</i>&nbsp;</span>", "5 μg"),
         ("5 <font face=Symbol>m</font>g", "5 μg"),
         ("<table><tr><td>Total<td>12</table>", "Total | 12"),
         ("10<span style='position:relative; top:-.5em; font-size:70%'>4</span>", "10^4"),
@@ -150,3 +155,12 @@ def test_a_button_is_read_where_it_names_a_fold_or_a_column(reading):
 def test_a_tables_foot_comes_last_wherever_it_is_written(reading):
     page = "<table><thead><tr><th>Item<th>Price<tfoot><tr><td>Total<td>3<tbody><tr><td>Tea<td>3</table>"
     assert reading("a.html", page).texts("row") == ["Tea | 3", "Total | 3"]
+
+
+def test_a_table_may_be_made_of_other_elements(reading):
+    def row(role, *texts):
+        return "<div role=row>" + "".join(f"<span role={role}>{text}</span>" for text in texts) + "</div>"
+
+    rows = row("columnheader", "Item", "Count") + row("cell", "Oar 3", "12") + "<div role=row><b>More.</b></div>"
+    result = reading("a.html", f"<div role=table>{rows}</div>")
+    assert (result.records, result.texts("paragraph")) == ([{"Item": "Oar 3", "Count": "12"}], ["More."])
