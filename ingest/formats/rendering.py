@@ -98,8 +98,8 @@ def render(root: HtmlElement, linked: Callable[[str], str]) -> None:
             for picture in element.iter("img"):
                 picture.set("alt", "")
     for element in boxes:
-        if element.tag in (*_INLINE, "label", "time", "textarea") and element.getparent() is not None:
-            _set_apart(element)
+        if element.tag in (*_INLINE, "label", "time", "textarea") and (parent := element.getparent()) is not None:
+            _set_apart(element, parent)
 
 
 def _shift(own: Declarations) -> str:
@@ -121,10 +121,10 @@ def _prefix(element: HtmlElement, number: str) -> None:
     element.text = f"{number} {element.text or ''}"
 
 
-def _set_apart(box: HtmlElement) -> None:
+def _set_apart(box: HtmlElement, parent: HtmlElement) -> None:
     """Puts a space where the text of a box would fuse with its neighbour's. A lone letter may be a word's initial."""
     text, previous, following = box.text_content(), box.getprevious(), box.getnext()
-    before = box.getparent().text if previous is None else previous.tail or previous.text_content()
+    before = parent.text if previous is None else previous.tail or previous.text_content()
     after = box.tail or ("" if following is None else following.text_content())
     if text[:1].isalnum() and (before or "")[-1:].isalnum():
         box.text = f" {box.text or ''}"

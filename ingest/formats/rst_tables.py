@@ -47,7 +47,7 @@ def _drawn(lines: Lines, first: int, last: int, parser: tableparser.TableParser)
     block.pad_double_width(parser.double_width_pad_char)
     try:
         _, head, body = parser.parse(block)
-    except tableparser.TableMarkupError:
+    except tableparser.TableMarkupError, IndexError:  # The second is for a line that is too short.
         return None
     rows = [
         (first + min(cell[2] for cell in row if cell), [" ".join(cell[3]) if cell else "" for cell in row])

@@ -89,6 +89,7 @@ def test_rst_reads_as_it_is_shown(reading):
         (".. role:: old\n   :class: strike\n\nPay :old:`900` :code:`750`.", ["Pay :code:`750`."]),
         (".. _rent:\nRent\n----\n\n.. Not yet.\n..  note:: Pay.", ["Rent", "..  note:: Pay."]),
         (".. math:: E = mc^2\n\n.. math::\n\n   x = 1", [".. math:: E = mc^2", "x = 1"]),
+        ("+---+---+\n| a\n+---+---+", ["+---+---+\n| a\n+---+---+"]),
         (".. csv-table::\n\n   Tea, 3\nAfter.", ["Tea, 3", "After."]),
         (".. list-table::\n\n   * - Tea\n   Not a row.", [".. list-table::", "* - Tea\n   Not a row."]),
     ],
