@@ -183,11 +183,8 @@ def _is_panel(element: HtmlElement, controlled: set[str]) -> bool:
     """Whether the element is a tab or a fold, which whoever reads the page can open."""
     previous = element.getprevious()
     after_button = previous is not None and (previous.tag == "button" or "onclick" in previous.attrib)
-    return (
-        (after_button and element.tag not in _INLINE)
-        or element.get("role") == "tabpanel"
-        or element.get("id") in controlled
-    )
+    is_fold = after_button and element.tag not in _INLINE
+    return is_fold or element.get("role") == "tabpanel" or element.get("id") in controlled
 
 
 class _Counters:

@@ -71,10 +71,8 @@ class Styles:
         return next((each for each in names if each != "\0"), None)
 
     def _is_title(self, paragraph_style: str) -> bool:
-        return "Title" in (
-            paragraph_style,
-            attribute(self._styles.get(("paragraph", paragraph_style)), "parent-style-name"),
-        )
+        parent = attribute(self._styles.get(("paragraph", paragraph_style)), "parent-style-name")
+        return "Title" in (paragraph_style, parent)
 
     def _font(self, properties: Element | None) -> str:
         """A font goes by a name of the file's own, such as "Symbol2", or by its family."""
