@@ -1,11 +1,11 @@
 """Mail: the headers that people read, the body, and the attachments that are in a known format."""
 
 import email
-import mailbox
 import mimetypes
 import re
+from codecs import BOM_UTF8
 from collections.abc import Mapping
-from contextlib import closing
+from contextlib import suppress
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
@@ -17,12 +17,15 @@ from ingest.content import Content
 from ingest.formats.characters import decode, one_line
 from ingest.formats.enclosing import EnclosingWriter
 from ingest.formats.markup import parse_html, write_markup
+from ingest.formats.reading import supports
 from ingest.formats.writer import Writer
 from qa.errors import ReadError
 
 _HEADERS = ("From", "To", "Cc", "Date")
 _ENCODED_WORD = r"=\?[^?\s]+\?[BbQq]\?[^?]*\?="
 _ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?:\s*{_ENCODED_WORD})*")
+_SEPARATOR = re.compile(rb"^From (?:.*\d\d:\d\d:\d\d.*\n|.*\n(?=[\w-]+:))", re.MULTILINE)
+"""`mailbox` takes any line that opens with "From " for one, and not every program escapes those in a message."""
 _ESCAPED_FROM = re.compile(rb"^>(?=>*From )", re.MULTILINE)
 _SOFT_BREAK = re.compile(r"(?<!^--) \n(?![>\n])", re.MULTILINE)
 
@@ -38,12 +41,11 @@ def read(path: Path) -> Content:
     if path.suffix.lower() != ".mbox":
         return _parse(path.read_bytes())
     writer = EnclosingWriter()
-    with closing(mailbox.mbox(path, create=False)) as box:
-        if not len(box):
-            raise ReadError("it is not really a mailbox")
-        for number, key in enumerate(box.iterkeys(), 1):
-            data = _ESCAPED_FROM.sub(b"", box.get_bytes(key))
-            writer.enclose("message", str(number), partial(_parse, data), headed=False)
+    before, *messages = _SEPARATOR.split(path.read_bytes().removeprefix(BOM_UTF8))
+    if not messages:
+        raise ReadError("it is not really a mailbox")
+    for number, data in enumerate([before, *messages] if before.strip() else messages, 1):
+        writer.enclose("message", str(number), partial(_parse, _ESCAPED_FROM.sub(b"", data)), headed=False)
     return writer.content()
 
 
@@ -58,7 +60,7 @@ def write_plain(writer: Writer, text: str) -> None:
 
 
 def _parse(data: bytes) -> Content:
-    return _message(email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=_Policy()))
+    return _message(email.message_from_bytes(data.removeprefix(BOM_UTF8).lstrip(), policy=_Policy()))
 
 
 def _message(message: Message) -> Content:
@@ -104,12 +106,12 @@ def _richness(part: Message) -> int:
 
 
 def _name(part: Message) -> str:
-    """Nothing for the message's own text. A file without a name is named for its type."""
-    kind = part.get_content_type()
-    if name := one_line(_words(part.get_filename(""))):
-        return name
+    """Nothing for the message's own text. A file whose name does not tell its format is named for its type."""
+    kind, name = part.get_content_type(), one_line(_words(part.get_filename("")))
     ending = mimetypes.guess_extension(kind)
-    return f"unnamed{ending}" if ending and kind not in ("text/plain", "text/html") and not part.is_multipart() else ""
+    if not ending or kind in ("text/plain", "text/html") or part.is_multipart() or supports(Path(name)):
+        return name
+    return f"{name or 'unnamed'}{ending}" if not name or supports(Path(name + ending)) else name
 
 
 def _payload(part: Message) -> bytes:
@@ -126,6 +128,10 @@ def _file(part: Message) -> bytes:
 
 def _text(part: Message) -> str:
     data, label = _payload(part), part.get_content_charset("")
+    if label == "us-ascii":  # What many programs call whatever they send.
+        with suppress(UnicodeError):
+            data.decode()
+            label = "utf-8"
     text = decode(data if label else data.replace(b"\0", b""), label)
     if str(part.get_param("format")).lower() != "flowed":
         return text

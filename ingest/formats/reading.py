@@ -102,7 +102,9 @@ def explained(path: Path) -> Iterator[None]:
         if isinstance(error, OSError) and error.strerror:
             raise ReadError(f"it cannot be opened: {error.strerror}") from error
         kind = f"{path.suffix} file" if supports(path) else "document"
-        detail = " ".join(str(error).replace(str(path), path.name).split())[:120] or type(error).__name__
+        # The path may be that of a temporary copy, whose name means nothing to anyone.
+        detail = str(error).replace(repr(str(path)), "the file").replace(str(path), "the file")
+        detail = " ".join(detail.split())[:120] or type(error).__name__
         raise ReadError(f"it is damaged, or not really a {kind} ({detail})") from error
 
 

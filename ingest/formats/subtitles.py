@@ -18,8 +18,11 @@ _LONG_TURN = 350
 _PAUSE = 10
 """Seconds."""
 _NEXT_VOICE = re.compile(r"\n|(?=<v[ .])")
-_UNSPOKEN = re.compile(r"\{\\[^}]*}|^(?:\d+\n)?.*(?:-->|--&gt;).*\d:\d\d.*$", re.MULTILINE)
-"""A position on the screen, or the number and broken time of a cue that has run into this one."""
+_UNSPOKEN = re.compile(
+    r"\{\\[^}]*}|(?:<|&lt;)s(?:>|&gt;)(?s:.*?)(?:<|&lt;)/s(?:>|&gt;)|^(?:\d+\n)?.*(?:-->|--&gt;).*\d:\d\d.*$",
+    re.MULTILINE,
+)
+"""A position on the screen, struck-out words, or the number and broken time of a cue that has run into this one."""
 _SPEAKER = re.compile(r"(?P<change>(?:>>|[-–—](?!\d)) ?)?(?:(?P<name>[^\W\d][^:：!?]{0,40})(?:: |：|:$))?")
 _SENTENCE_END = re.compile(r"[.!?…。！？؟][\"'”’)]*$")
 

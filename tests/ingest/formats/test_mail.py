@@ -46,6 +46,22 @@ def test_one_odd_message_fails_alone_and_is_reported(reading):
     assert [problem.partition(":")[0] for problem in result.problems] == ["message 2 is not read"]
 
 
+def test_a_mailbox_is_split_only_where_a_message_begins(reading):
+    opening = "From ann Mon Jan  1 00:00:00 2024\r\n"
+    text = f"\ufeff{opening}Subject: A\r\n\r\nFrom May it is 750.\r\n\r\nFrom \r\nSubject: B\r\n\r\nLast."
+    assert reading("a.mbox", text).texts() == ["A", "From May it is 750.", "B", "Last."]
+
+
+def test_utf_8_that_is_labelled_as_ascii_is_read(reading):
+    assert reading("a.eml", "Content-Type: text/plain; charset=us-ascii\n\n€500").texts() == ["€500"]
+
+
+def test_an_attachment_whose_name_has_no_ending_is_read_by_its_type(reading, pdf):
+    mail = EmailMessage()
+    mail.add_attachment(pdf([(72, 200, "Pay 80.")]).read_bytes(), "application", "pdf", filename="Invoice no. 7")
+    assert reading("a.eml", mail.as_bytes()).texts(place="attachment Invoice no. 7.pdf, page 1") == ["Pay 80."]
+
+
 def test_an_attachment_keeps_its_charset_and_a_bad_one_is_reported(reading):
     mail = EmailMessage()
     mail.set_content("See these.")

@@ -44,6 +44,16 @@ def test_a_file_without_text_has_no_blocks(reading, name, data):
     assert reading(name, data).blocks == ()
 
 
+def test_a_parsers_error_does_not_name_the_copy_that_it_read(reading, archive, monkeypatch):
+    def fail(path):
+        raise ValueError(f"{str(path)!r} is no good: {path}")
+
+    monkeypatch.setattr("ingest.formats.source.read", fail)
+    assert reading(archive("a.zip", {"a.txt": "Fine.", "b.py": "pass"})).problems == (
+        "file b.py is not read: it is damaged, or not really a .py file (the file is no good: the file)",
+    )
+
+
 def test_a_missing_file_is_refused_with_a_reason(reading):
     with pytest.raises(ReadError, match="cannot be opened"):
         reading("a.txt")

@@ -48,3 +48,8 @@ def test_a_cue_with_a_broken_time_keeps_its_words(reading, name, mark):
     result = reading(name, cues("One.", "Two.", "Three.", mark=mark).replace(f"01:00:05{mark}000 -->", "soon -->"))
     assert all(word in result.text for word in ("One.", "Two.", "Three."))
     assert "soon" not in result.text
+
+
+@pytest.mark.parametrize(("name", "mark"), [("a.vtt", "."), ("a.srt", ",")])
+def test_struck_out_words_are_left_out(reading, name, mark):
+    assert reading(name, cues("It costs <s>900</s> 750.", mark=mark)).texts() == ["It costs 750."]
