@@ -32,7 +32,9 @@ _CONFIDENT = 0.7
 """Lines in another script, or upside down, score less."""
 _OWN_LETTERS, _OWN_ACCENTS = 0.5, 0.15
 """With a smaller share of the letters, it is English that reads the lines, not the language on trial."""
-_HEIGHT = 64
+_SURE = 0.88
+_HEIGHT, _OTHER_HEIGHTS = 64, (48, 32)
+"""In pixels. A line that Tesseract garbles at one height, figures and all, it often reads at another."""
 _DIRECTION_MARKS = re.compile("[\u200e\u200f]")
 
 
@@ -45,7 +47,7 @@ def languages_of(lines: Sequence[Image.Image]) -> str:
             languages = "+".join(
                 [*sorted(own, key=lambda name: names.index(name.rpartition("/")[2]))[:4], *({"eng"} & {*installed})]
             )
-            results = read(lines, languages)
+            results = _read_at(_HEIGHT, lines, languages)
             text = "".join(text for text, _ in results)
             share = _OWN_ACCENTS if "vie" in names else _OWN_LETTERS
             if len(re.findall(f"[{letters}]", text)) > max(2, share * sum(map(str.isalpha, text))):
@@ -57,7 +59,18 @@ def languages_of(lines: Sequence[Image.Image]) -> str:
 
 def read(lines: Sequence[Image.Image], languages: str) -> list[tuple[str, float]]:
     """Each line's text, with a score from 0 to 1. Where Tesseract fails, there is no text."""
-    pages = [ImageOps.expand(_scaled(line), _HEIGHT // 4, int(ImageStat.Stat(line).median[0])) for line in lines]
+    results = _read_at(_HEIGHT, lines, languages)
+    unsure = [index for index, (text, score) in enumerate(results) if score < _SURE and not text.isascii()]
+    for height in _OTHER_HEIGHTS if unsure else ():
+        # English is left out now, as it takes a hard word for one of its own.
+        again = _read_at(height, [lines[index] for index in unsure], languages.removesuffix("+eng"))
+        for index, result in zip(unsure, again, strict=True):
+            results[index] = max(results[index], result, key=lambda each: each[1])
+    return results
+
+
+def _read_at(height: int, lines: Sequence[Image.Image], languages: str) -> list[tuple[str, float]]:
+    pages = [ImageOps.expand(_scaled(line, height), height // 4, int(ImageStat.Stat(line).median[0])) for line in lines]
     with tempfile.TemporaryDirectory() as folder:
         source, output = Path(folder, "lines.tif"), Path(folder, "read")
         pages[0].save(source, save_all=True, append_images=pages[1:], dpi=(300, 300))
@@ -84,8 +97,8 @@ def read(lines: Sequence[Image.Image], languages: str) -> list[tuple[str, float]
     return [(texts.get(index, ""), fmean(scores[index] or [0])) for index in range(len(lines))]
 
 
-def _scaled(line: Image.Image) -> Image.Image:
-    return line.resize((max(line.width * _HEIGHT // line.height, 1), _HEIGHT), Image.Resampling.LANCZOS)
+def _scaled(line: Image.Image, height: int) -> Image.Image:
+    return line.resize((max(line.width * height // line.height, 1), height), Image.Resampling.LANCZOS)
 
 
 def _run(*arguments: str) -> str:
