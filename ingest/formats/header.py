@@ -104,18 +104,20 @@ def _opens_with_data(rows: Sequence[Cells]) -> bool:
     columns = list(zip(*(row for row in below if row != first), strict=True))[1:]
     if not columns:
         return False
-    if len(first) == 2 and len(rows) <= _LONGEST_FORM and _reads_as_value(first[1]):
+    if len(first) == 2 and len(rows) <= _LONGEST_FORM and reads_as_value(first[1]):
         texts = [cell for cell in columns[0] if kind(cell) == "text"]
         is_mixed = any(kind(cell) in ("figure", "date") for cell in columns[0])
         has_labels = all(kind(row[0]) == "text" and not any(map(str.isdigit, row[0])) for row in rows)
-        if texts and has_labels and (is_mixed or 2 * sum(map(_reads_as_value, texts)) >= len(texts)):
+        if texts and has_labels and (is_mixed or 2 * sum(map(reads_as_value, texts)) >= len(texts)):
+            return True
+        if has_labels and any(map(_DATE.fullmatch, columns[0])) and "figure" in map(kind, columns[0]):
             return True
     # A name does not come again among its own values, but it does in the second row of a header.
     repeats = [name in column[1:] for name, column in zip(first[1:], columns, strict=True) if name]
     return 2 * sum(repeats) >= len(repeats) and set(column_kinds(below)) <= {"text", ""}
 
 
-def _reads_as_value(cell: str) -> bool:
+def reads_as_value(cell: str) -> bool:
     """A proper name, an address, a measure or a sentence, where a column's name would be a plain word or two."""
     words = cell.split()
     is_name = len(words) > 1 and all(word[0].isupper() for word in words) and not cell.isupper()
@@ -140,7 +142,8 @@ def _continues_header(above: Cells, row: Cells, below: list[str]) -> bool:
             return False
         return (merged and no_label) or (not row[0] and not all(above[1:])) or _names_groups(above, row, below)
     units = all(_UNIT.fullmatch(cell) for cell, _ in filled)
-    return merged or no_label or units or not all(above)
+    has_gap = not above[0] or any(not name and column for name, column in zip(above, below, strict=True))
+    return merged or no_label or units or has_gap
 
 
 def _names_groups(above: Cells, row: Cells, below: list[str]) -> bool:

@@ -9,12 +9,11 @@ from ingest import limits
 from ingest.content import Block
 from ingest.formats.cells import is_strong
 from ingest.formats.characters import one_line
-from ingest.formats.header import column_kinds, column_names, header_depth, kind, names_year
+from ingest.formats.header import column_kinds, column_names, header_depth, kind, names_year, reads_as_value
 from qa.errors import ReadError
 
 _LONGEST_CAPTION = 200
 _LONGEST_PREAMBLE = 20
-_LONGEST_LETTERHEAD = 30
 _FIELD = re.compile(r"[^\W\d][^:]{0,25}: .*\d")
 """A label with its value, such as "Due: 3 April"."""
 _TOTAL = re.compile(r"(sub)?total\b", re.IGNORECASE)
@@ -48,10 +47,11 @@ def table_blocks(
     def paragraph(row: Row) -> Block:
         return Block(row.start, row.end, page=page, place=where(row))
 
-    filled = [row for row in rows if any(row.cells)]
-    letterhead = 0 if headed else _letterhead_length(filled)
-    blocks = [*map(paragraph, filled[:letterhead])]
-    for table in _tables(filled[letterhead:]):
+    blocks: list[Block] = []
+    tables = list(_tables(rows))
+    if len(tables) > 1 and not headed and _is_letterhead(tables[0], tables[1]):
+        blocks += map(paragraph, tables.pop(0))
+    for table in tables:
         lead = 0 if headed else _preamble_length(table)
         blocks += map(paragraph, table[:lead])
         titles = [text for row in table[:lead] if 0 < len(text := _lone_text(row.cells)) <= _LONGEST_CAPTION]
@@ -82,7 +82,7 @@ def table_blocks(
                 cells = _named(row.cells, names, kinds)
                 under = f"{title}; {label}" if title and label else title or label
                 blocks.append(Block(row.start, row.end, "row", 0, page, where(row), cells, under))
-                if label and _TOTAL.match(row.cells[0]):
+                if label and (_TOTAL.match(row.cells[0]) or (statement and _is_bare_sum(row.cells))):
                     label = ""
         blocks += map(paragraph, table[end:])
     return blocks
@@ -97,44 +97,53 @@ def _named(cells: Sequence[str], names: list[str], kinds: list[str]) -> tuple[tu
     return tuple(named)
 
 
-def _letterhead_length(rows: list[Row]) -> int:
-    """Counts the addresses and particulars that stand side by side above a wider table, as on an invoice."""
-    widths = [_width(row) for row in rows[:_LONGEST_LETTERHEAD]]
-    for index in range(2, len(widths)):
-        row, above = rows[index], rows[index - 1]
-        is_set_off = row.number > above.number + 1 or (is_strong(row.cells) and not is_strong(above.cells))
-        if is_set_off and widths[index] > max(widths[:index]) and _starts_table(rows[index : index + 8]):
-            side_by_side = [each for each, width in zip(rows[:index], widths, strict=False) if width > 1]
-            is_table = _starts_table(rows[:index]) and all(_squared(side_by_side)[0].cells[1:])
-            if len(side_by_side) > 1 and not is_table and _indent(row) <= min(map(_indent, side_by_side)):
-                return index
-    return 0
+def _is_letterhead(rows: list[Row], following: list[Row]) -> bool:
+    """Whether rows above a wider table are addresses and particulars, as on an invoice or a statement."""
+    if len(rows) > _LONGEST_PREAMBLE or max(map(_width, rows)) >= max(map(_width, following[:_LONGEST_PREAMBLE])):
+        return False
+    first = _squared([row for row in rows if _width(row) > 1] or rows)[0].cells
+    if len(first) == 2 and all(first):
+        return not is_strong(first) and reads_as_value(first[1])
+    return not all(first[1:]) and not _starts_table(rows)
 
 
-def _tables(filled: list[Row]) -> Iterator[list[Row]]:
-    """Starts another table at each new header."""
-    start, figures = 0, False
+def _tables(rows: Sequence[Row]) -> Iterator[list[Row]]:
+    """Leaves out empty rows, and starts another table at each new header."""
+    filled = [row for row in rows if any(row.cells)]
+    start, figures, wide = 0, False, 0
     for index, row in enumerate(filled):
-        if figures and _may_start_table(row, filled[index - 1]) and _starts_table(filled[index : index + 8]):
+        above = filled[index - 1]
+        if figures:
+            may_start = _follows_gap(row, above) or (_is_unlabelled(row) and any(map(names_year, row.cells)))
+        else:  # The rows so far may be the top of one header.
+            is_set_off = _follows_gap(row, above) or is_strong(row.cells) > is_strong(above.cells)
+            may_start = wide > 1 and is_set_off and not _is_unlabelled(row, _indent(filled[start]))
+        if may_start and _starts_table(filled[index : index + 8]):
             yield filled[start:index]
-            start, figures = index, False
-        figures = figures or any(kind(cell) == "figure" for cell in row.cells[1:])
+            start, figures, wide = index, False, 0
+        if not figures:
+            figures, wide = any(kind(cell) == "figure" for cell in row.cells[1:]), wide + (_width(row) > 1)
     yield filled[start:]
 
 
-def _may_start_table(row: Row, above: Row) -> bool:
-    """After a gap, or where the row names another period over the figures."""
-    unlabelled = not row.cells[0] or row.cells[0].startswith("(")
-    return row.number > above.number + 1 or (unlabelled and any(map(names_year, row.cells)))
+def _follows_gap(row: Row, above: Row) -> bool:
+    return row.number > above.number + 1
+
+
+def _is_unlabelled(row: Row, column: int = 0) -> bool:
+    return _indent(row) > column or row.cells[_indent(row)].startswith("(")
 
 
 def _starts_table(rows: list[Row]) -> bool:
+    """Whether the rows open with names over figures, or with names in bold."""
     grid = [row.cells for row in _squared(rows[_preamble_length(rows) :])]
     if len(grid) < 2 or len(grid[0]) < 2 or not (depth := header_depth(grid)):
         return False
     columns = zip(column_names(grid[:depth]), column_kinds(grid[depth:]), strict=True)
-    over_figures = [name for name, column in columns if column == "figure"]
-    return bool(over_figures) and all(kind(name) in ("text", "date") for name in over_figures)
+    names = [name for name, column in columns if column == "figure"]
+    if not names and is_strong(grid[0]) and not is_strong(grid[depth]) and len(set(grid[0])) > 1:
+        return all(kind(name) == "text" for name in grid[0])
+    return bool(names) and all(kind(name) in ("text", "date") for name in names)
 
 
 def _preamble_length(rows: list[Row]) -> int:
@@ -147,7 +156,7 @@ def _preamble_length(rows: list[Row]) -> int:
     left = min(_indent(row) for row, count in zip(sample, counts, strict=True) if count > 1)
     length = 0
     for index, row in enumerate(sample[: min(_LONGEST_PREAMBLE, len(sample) - 1)]):
-        set_apart = sample[index + 1].number > row.number + 1
+        set_apart = _follows_gap(sample[index + 1], row)
         if counts[index] == 1 and index == length and (_indent(row) <= left or set_apart):
             length = index + 1
         elif counts[index] >= usual or counts[index] > 2 or _indent(row) > left:
@@ -160,7 +169,7 @@ def _preamble_length(rows: list[Row]) -> int:
 def _end_of_rows(rows: list[Row], start: int) -> int:
     """Where the notes begin that follow a table of several columns, after a gap."""
     last = next((index for index in reversed(range(start + 1, len(rows))) if _width(rows[index]) > 1), len(rows))
-    notes = (index for index in range(last + 1, len(rows)) if rows[index].number > rows[index - 1].number + 1)
+    notes = (index for index in range(last + 1, len(rows)) if _follows_gap(rows[index], rows[index - 1]))
     return next((index for index in notes if _is_note(rows[index], rows[start])), len(rows))
 
 
@@ -207,6 +216,10 @@ def _is_statement(names: list[str], body: Sequence[Sequence[str]]) -> bool:
         return False
     opens_with_label = len(names) > 2 and not any(body[0][1:])
     return opens_with_label or any(_TOTAL.match(cells[0]) for cells in body[:-1])
+
+
+def _is_bare_sum(cells: Sequence[str]) -> bool:
+    return not cells[0] and all(kind(cell) in ("figure", "") for cell in cells)
 
 
 def _is_label(cells: Sequence[str], in_statement: bool) -> bool:

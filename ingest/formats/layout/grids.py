@@ -17,6 +17,8 @@ _LONGEST_BREAK = 4
 _WIDEST_GAP = 4
 """In font sizes, for an empty row."""
 _MARKER = re.compile(r"\W|\(?\w{1,3}[.)]|\[\d+\]")
+_INTRODUCTION = re.compile(r"(?:\S+ ){10,}\S+:")
+"""A sentence that announces another table, where a label would be shorter."""
 _VALUE = re.compile(r"[^\W_]|[☐☑☒]|^$")
 
 
@@ -72,8 +74,10 @@ def region_end(lines: Sequence[Line], start: int) -> int:
                 break
             if is_row(line):
                 end, left, right = index + 1, min(left, line.left), max(right, line.right)
-            elif line.size > lines[start].size * 1.15 or (
-                line.left < left + 3 * line.size and line.right - line.left > 0.7 * (right - left)
+            elif (
+                line.size > lines[start].size * 1.15
+                or (gap > 1 and _INTRODUCTION.fullmatch(line.text))
+                or (line.left < left + 3 * line.size and line.right - line.left > 0.7 * (right - left))
             ):
                 break
     return end
@@ -123,13 +127,21 @@ def _under_their_names(columns: list[Piece], rows: list[Line]) -> list[Piece]:
     def is_used(column: Piece, lines: list[Line]) -> bool:
         return any(piece.text and column.overlaps(piece) for line in lines for piece in line.pieces)
 
-    joined = [(column, is_used(column, rows[:depth]), is_used(column, rows[depth:])) for column in columns]
+    def uses(column: Piece) -> tuple[Piece, bool, bool]:
+        has_values = is_used(column, rows[depth:])  # A name further up may span several columns.
+        return column, is_used(column, rows[depth - 1 if has_values else 0 : depth]), has_values
+
+    def are_apart(left: Piece, right: Piece, row: Line) -> bool:
+        spans_both = any(left.overlaps(piece) and right.overlaps(piece) for piece in row.pieces)
+        return is_used(left, [row]) and is_used(right, [row]) and not spans_both
+
+    joined = [*map(uses, columns)]
     name, values, both = (True, False), (False, True), (True, True)
     for sides in ([name, values], [values, name], [both, values]):
         for index in reversed(range(len(joined) - 1)):
             left, right = joined[index][0], joined[index + 1][0]
             if [each[1:] for each in joined[index : index + 2]] == sides and not any(
-                is_used(left, [row]) and is_used(right, [row]) for row in rows
+                are_apart(left, right, row) for row in rows
             ):
                 joined[index : index + 2] = [(Piece("", left.left, right.right), *both)]
     return [column for column, _, _ in joined]

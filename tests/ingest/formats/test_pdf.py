@@ -395,6 +395,19 @@ def test_a_table_keeps_its_column_names_after_an_empty_row(reading, pdf):
     assert result.records[-1] == dict(zip(STOCK[0], STOCK[1], strict=True))
 
 
+def test_a_table_that_a_sentence_announces_does_not_take_the_names_above_it(reading, pdf):
+    sentence = (72, 350, "The pumps that are due in all of the years to come are as follows:", 7)
+    later = table([("Now", "", "12"), ("Soon", "", "14"), ("Later", "", "16")], 364)
+    assert reading(pdf([*table(STOCK[:3], 300), sentence, *later])).rows[-1].cells == (("", "Later"), ("", "16"))
+
+
+def test_a_name_over_two_columns_does_not_shift_those_under_it(reading, pdf):
+    page = [(204, 286, "Q1"), (384, 286, "Q2"), *((160 + 90 * at, 300, ("Plan", "Real")[at % 2]) for at in range(4))]
+    for n, label in enumerate(("Rent", "Roof")):
+        page += [(72, 314 + 14 * n, label), *((190 + 90 * at, 314 + 14 * n, f"12{at}.5") for at in range(4))]
+    assert [name for name, _ in reading(pdf(page)).rows[0].cells] == ["", "Q1 Plan", "Q1 Real", "Q2 Plan", "Q2 Real"]
+
+
 def test_a_letterhead_does_not_name_the_columns_below_it(reading, pdf):
     letterhead = [("Acme Ltd", "", "INVOICE"), ("12 Mill Lane", "", "INV-2041"), ("Leeds", "", "4 March"), ()]
     result = reading(pdf(table([*letterhead, *STOCK], 300)))

@@ -154,6 +154,14 @@ def test_ods_cells_are_read_as_shown(reading, archive):
     assert result.texts()[-1] == "[Comment on “Rent | $1,200.00”: Due in May]"
 
 
+def test_an_ods_rule_that_may_strike_a_cell_is_reported(reading, archive):
+    rule = '<style:style style:name="due" style:family="table-cell">'
+    rule += '<style:map style:apply-style-name="struck"/></style:style>'
+    content = ods(ods_row("Fee", ods_cell("9", 'table:style-name="due"')))["content.xml"]
+    content = content.replace("</office:automatic-styles>", f"{rule}</office:automatic-styles>")
+    assert "without its conditional formats" in reading(archive("a.ods", {"content.xml": content})).problems[0]
+
+
 def test_a_filled_cell_repeated_past_the_limit_is_refused(reading, archive):
     row = ods_row(
         ods_cell("x", 'table:number-columns-repeated="16384"'), attributes='table:number-rows-repeated="999999"'

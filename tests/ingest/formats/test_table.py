@@ -93,6 +93,27 @@ def test_an_invoice_has_the_names_of_its_own_header(reading, number):
     assert {f"12 Mill Lane,,Number,{number}", "Pay within 30 days"} < set(result.texts("paragraph"))
 
 
+def test_the_particulars_above_a_statement_are_no_table(reading):
+    result = reading("a.csv", "Holder,Ann Lee\nAccount,12345678\n\nDetails,Debit,Balance\nRent,750,50\n")
+    assert result.records == [{"Details": "Rent", "Debit": "750", "Balance": "50"}]
+    assert result.texts("paragraph") == ["Holder,Ann Lee", "Account,12345678"]
+
+
+def test_a_table_of_words_is_not_the_header_of_the_figures_below_it(reading):
+    result = reading("a.csv", "Name,Role\nAnn,Chair\n\nName,Hours,Pay\nAnn,10,200\nBo,12,180\n")
+    assert result.records[:2] == [{"Name": "Ann", "Role": "Chair"}, {"Name": "Ann", "Hours": "10", "Pay": "200"}]
+
+
+def test_words_among_figures_are_no_header_for_a_note_beside_them(reading):
+    result = reading("a.csv", "Item,Q1,Q2,\nTea,free,free,new\nCake,3,4,\nBun,5,6,\n")
+    assert result.records[1] == {"Item": "Cake", "Q1": "3", "Q2": "4"}
+
+
+def test_a_sum_without_a_label_closes_its_section(reading):
+    result = reading("a.csv", ",2025\nCosts,\nWages,21\nRent,6\n,27\nProfit,26\n")
+    assert [row.caption for row in result.rows] == ["Costs", "Costs", "Costs", ""]
+
+
 def test_a_label_with_its_value_does_not_name_the_next_one(reading):
     assert reading("a.csv", "Bill to,Date: 4 March\nBo,Due: 3 April\n").records == [
         {"Bill to": "Bo", "": "Due: 3 April"}
@@ -181,6 +202,11 @@ def test_a_header_over_words_names_them(checked, header):
     assert table(checked, [header, ["Chair", "Ann Roe"]]).records == [
         dict(zip(header, ["Chair", "Ann Roe"], strict=True))
     ]
+
+
+def test_names_in_bold_after_a_gap_begin_another_table(checked):
+    grid = [["Item", "Price"], ["Tea", "3"], [], [Strong("Supplier"), Strong("Contact")], ["Alder", "Ann"]]
+    assert table(checked, grid).records == [RECORDS[0], {"Supplier": "Alder", "Contact": "Ann"}]
 
 
 def test_bold_numbers_that_count_upwards_are_a_header(checked):
