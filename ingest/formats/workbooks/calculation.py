@@ -74,7 +74,7 @@ def holding(path: Path, sheet: Sheet, rules: Sequence[Rule]) -> dict[tuple[int, 
 def _opened(path: Path) -> formualizer.Workbook:
     book = formualizer.load_workbook_bytes(path.read_bytes())
     book.set_temporal_egress("serial")
-    # The engine's own TEXT knows few format codes, and passes over the rest.
+    # The engine's own TEXT drops a currency that is written as "[$¥-411]".
     book.register_function("TEXT", _text, min_args=2, max_args=2, allow_override_builtin=True)
     return book
 
