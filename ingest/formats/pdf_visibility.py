@@ -17,7 +17,7 @@ from ingest.formats.pdf_objects import Colour, PageObjects, Shape
 _SCAN_SHARE = 0.4
 """Pictures that fill more of a page than this may be a scan of it."""
 _PAPER = (255, 255, 255, 255)
-_FAINTEST = 10
+_FAINTEST = 6
 """Of 255. The eye does not make out a smaller difference."""
 _THINNEST_COVER = 3
 _TALLEST_LINE = 15
@@ -26,7 +26,9 @@ _BLANKS = frozenset(map(ord, " \xa0\t\r\n\x02"))
 """Spaces and line ends. PDFium's mark for a hyphen at the end of a line is one too."""
 _SLIVER = 0.1
 """A letter that changes less of its box than this only peeps out from under its cover."""
-_LONGEST_SIDE = 1400
+_SCALE, _LONGEST_SIDE = 2, 5000
+_LEAST_PIXELS = 5
+"""Across a letter. A smaller mark, such as a decimal point, is kept if there is any trace of it."""
 
 
 class _Text(NamedTuple):
@@ -42,7 +44,7 @@ def visible_glyphs(page: pypdfium2.PdfPage, objects: PageObjects, overlays: Sequ
     if not doubtful:
         return Glyphs(page.get_textpage()), []
     ink = _Ink(page, doubtful)
-    unseen = [text for text in doubtful if not ink.share(text.box)]
+    unseen = [text for text in doubtful if not ink.reaches(text.box)]
     _set_active(unseen, False)  # Or PDFium takes the same words, written again on the cover, for a duplicate.
     text_page = page.get_textpage()
     partly_seen = {address(text.handle) for text in doubtful} - {address(text.handle) for text in unseen}
@@ -52,7 +54,7 @@ def visible_glyphs(page: pypdfium2.PdfPage, objects: PageObjects, overlays: Sequ
         if address(pdfium.FPDFText_GetTextObject(text_page.raw, index)) in partly_seen
         and pdfium.FPDFText_GetUnicode(text_page.raw, index) not in _BLANKS
     )
-    hidden = {index: box for index, box in letters if ink.share(box) < _SLIVER}
+    hidden = {index: box for index, box in letters if not ink.shows(box)}
     return Glyphs(text_page, hidden), [*(text.box for text in unseen), *hidden.values()]
 
 
@@ -112,21 +114,31 @@ class _Ink:
     """The pixels that some of a page's text changes."""
 
     def __init__(self, page: pypdfium2.PdfPage, texts: Sequence[_Text]) -> None:
-        scale = _LONGEST_SIDE / max(page.get_size())
+        scale = min(_SCALE, _LONGEST_SIDE / max(page.get_size()))
         self._shown: Image.Image = page.render(scale=scale).to_pil()
         _set_active(texts, False)
         self._without: Image.Image = page.render(scale=scale).to_pil()
         _set_active(texts, True)
         self._position = pypdfium2.PdfPosConv(page, (0, 0, *self._shown.size, 0))
 
-    def share(self, box: Box) -> float:
-        """How much of a box they fill."""
+    def reaches(self, box: Box) -> bool:
+        """Whether any of them lies in a box or next to it."""
+        left, top, right, bottom = self._pixels(box)
+        return self._share((left - 1, top - 1, right + 1, bottom + 1)) > 0
+
+    def shows(self, letter: Box) -> bool:
+        left, top, right, bottom = part = self._pixels(letter)
+        return self.reaches(letter) if min(right - left, bottom - top) < _LEAST_PIXELS else self._share(part) > _SLIVER
+
+    def _pixels(self, box: Box) -> Box:
         corners = self._position.to_bitmap(*box[:2]), self._position.to_bitmap(*box[2:])
         (left, right), (top, bottom) = (
             sorted(min(max(end, 0), side) for end in ends)
             for *ends, side in zip(*corners, self._shown.size, strict=True)
         )
-        part = (left, top, max(right, left + 1), max(bottom, top + 1))
+        return left, top, right, bottom
+
+    def _share(self, part: Box) -> float:
         levels = ImageChops.difference(self._shown.crop(part), self._without.crop(part)).convert("L").histogram()
         return sum(levels[_FAINTEST:]) / sum(levels)
 

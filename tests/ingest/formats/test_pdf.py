@@ -212,6 +212,14 @@ def test_text_that_only_seems_hidden_is_read(reading, pdf, drawing):
     assert reading(pdf([], prefix=drawing)).texts() == ["The rent is 900 euros."]
 
 
+@pytest.mark.parametrize("scale", [1, 0.6, 0.4])
+def test_small_print_in_doubt_keeps_its_points_and_signs(reading, pdf, scale):
+    lines = (f"BT /Helvetica 7 Tf {72 + n * 0.37} {600 - n * 25.31} Td (Pay -12.50 at 1:3) Tj ET\n" for n in range(12))
+    cover = "q 0 0 1 1 re W n 1 g 60 300 200 320 re f Q\n"
+    result = reading(pdf([], prefix=f"{scale} 0 0 {scale} 0 0 cm 0.6 g\n{''.join(lines)}{cover}"))
+    assert result.text.count("Pay -12.50 at 1:3") == 12
+
+
 def test_a_slanted_watermark_is_one_word(reading, pdf):
     watermark = "BT /Helvetica 70 Tf 0.7 0.7 -0.7 0.7 200 200 Tm (DRAFT) Tj ET\n"
     assert reading(pdf(column(PROSE), prefix=watermark)).texts() == ["DRAFT", JOINED]
