@@ -13,6 +13,7 @@ from ingest.formats import markdown
         ("Rent is <del>9\n00</del><s>800</s>750.<!-- or 700 -->", "Rent is 750."),
         ('Rent is <span style="text-decoration: line-through">900</span>750.', "Rent is 750."),
         ('<span style="text-decoration: line-through"><span>9</span>00</span>750.', "750."),
+        ('Rent is <span style="opacity: 0">900</span>750.', "Rent is 750."),
         ("[//]: # (Ask for 700.)\nRent is 750.", "Rent is 750."),
         ("A wave ~~~ and ~~900~~ 750.", "A wave ~~~ and 750."),
         ("Rules:\n- [x] ~~Dogs~~\n- Cats\n", "Rules:\n- Cats\n"),
@@ -111,3 +112,20 @@ def test_every_kind_of_rst_table_keeps_its_column_names(reading, table):
     result = reading("a.rst", f"{table}\n\nAfter.")
     assert result.records == [{"Item": "Green tea", "Price": "3"}, {"Item": "Cake", "Price": "-5"}]
     assert result.texts("paragraph") == ["After."]
+
+
+def test_an_html_table_in_markdown_has_its_column_names(reading):
+    result = reading(
+        "a.md",
+        "# Prices\nA `<table>` or <table> follows.\n\n<table>\n<tr><th>Item</th><th>Was</th><th>Now</th></tr>\n\n"
+        '<tr><td>Oar &amp; pin</td><td class="strike">9</td><td>~~8~~ 7</td></tr>\n</table>\nNet.\n\n## Terms\n',
+    )
+    assert result.records == [{"Item": "Oar & pin", "Now": "7"}]
+    assert result.texts("heading") == ["Prices", "Terms"]
+    assert result.texts("paragraph") == ["A `<table>` or <table> follows.", "Net."]
+
+
+@pytest.mark.parametrize("around", ["```\n{}\n```", "    {}", "Write `{}`.", "<table><tr><td>\n\n    {}\n\n</table>"])
+def test_an_html_table_that_is_code_or_holds_code_stays_as_it_is(reading, around):
+    source = around.format("<table><tr><th>Item<th>Price<tr><td>Oar<td>7</table>")
+    assert reading("a.md", source).text == source
