@@ -10,7 +10,6 @@ from ingest.formats.characters import cleaned
 from ingest.formats.elements import integer
 from ingest.formats.flow import BULLET, Cell, Paragraph, Part, Table, as_item, as_line, write_flow
 from ingest.formats.numbering import numeral
-from ingest.formats.office.symbols import in_font
 from ingest.formats.rendering import NUMERALS, OWN_NUMBER, render
 from ingest.formats.runs import Position, Run, joined
 from ingest.formats.writer import Writer
@@ -28,7 +27,6 @@ _POSITIONS: dict[str, Position] = {"sup": "super", "sub": "sub"}
 _CELLS = etree.XPath("td | th | *[not(self::td or self::th)]/*[self::td or self::th]")
 """Also those that a form or a font is put around."""
 _SPACE = re.compile(r"\s\s+|[^\S ]")
-_FONT = re.compile(r"(?i)(?<!-)font(?:-family)?\s*:([^;]*)")
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 
 
@@ -58,12 +56,12 @@ def _contents(element: HtmlElement, depth: int) -> list[Part]:
             parts.append(Paragraph(joined(runs), bold=element.tag == "p" and _is_bold(element)))
         runs.clear()
 
-    def write(text: str | None, position: Position, font: str) -> None:
+    def write(text: str | None, position: Position) -> None:
         if text and (runs or not text.isspace()):
-            runs.append(Run(_SPACE.sub(" ", in_font(text, font) if font else text), position))
+            runs.append(Run(_SPACE.sub(" ", text), position))
 
-    def gather(parent: HtmlElement, position: Position, font: str) -> None:
-        write(parent.text, position, font)
+    def gather(parent: HtmlElement, position: Position) -> None:
+        write(parent.text, position)
         for child in parent:
             if (tag := str(child.tag)) in _BLOCKS:
                 end_paragraph()
@@ -72,18 +70,12 @@ def _contents(element: HtmlElement, depth: int) -> list[Part]:
             elif tag == "br":
                 runs.append(Run("\n"))
             elif tag not in _UNREAD:
-                gather(child, _POSITIONS.get(tag, position), _font(child) or font)
-            write(child.tail, position, font)
+                gather(child, _POSITIONS.get(tag, position))
+            write(child.tail, position)
 
-    gather(element, "", "")
+    gather(element, "")
     end_paragraph()
     return parts
-
-
-def _font(inline: HtmlElement) -> str:
-    """The font that the element itself names, as Word and Outlook do for each symbol."""
-    named = _FONT.search(inline.get("style", ""))
-    return (named[1] if named else inline.get("face", "")).partition(",")[0].strip(" '\"")
 
 
 def _block(element: HtmlElement, depth: int) -> list[Part]:

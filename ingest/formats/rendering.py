@@ -7,9 +7,10 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
-from ingest.formats.css import Cascade, Declarations, applies, keywords
+from ingest.formats.css import Cascade, Declarations, applies, font, hides, keywords
 from ingest.formats.equations import mathml_equation
 from ingest.formats.numbering import numeral
+from ingest.formats.office.symbols import in_font, is_symbolic
 from ingest.formats.runs import check_box
 
 NUMERALS = {
@@ -43,6 +44,7 @@ _RAISED = {"em": 0.25, "rem": 0.25, "%": 25, "px": 3, "pt": 2}
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _CELL_ROLES = {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
 _SIGN = re.compile(r"[-−]?[$€£¥₹]? ?")
+_FONT = re.compile(r"(?i)(?<!-)font(?:-family)?\s*:(?!\s*inherit)")
 _UNTYPED = ("hidden", "password", "submit", "button", "reset", "image", "file", "search", "range", "color")
 
 
@@ -55,13 +57,16 @@ def render(root: HtmlElement, linked: Callable[[str], str]) -> None:
     hidden = root.xpath("//@hidden[. != 'until-found']/..")
     struck = list(root.iter("del", "s", "strike"))
     boxes = root.xpath("//textarea")
+    fonts = {each: each.get("face").partition(",")[0].strip(" '\"") for each in root.xpath("//@face/..")}
     for element, own, before in list(cascade.styled()):
-        if "none" in keywords(own, "display"):
-            if "display" in element.get("style", "").lower() or not cascade.can_be_opened(element):
+        if hides(own, "display"):
+            if "display" in element.get("style", "").lower() or not cascade.can_be_opened(element, "display"):
                 hidden.append(element)
                 continue
-        elif keywords(own, "visibility") & {"hidden", "collapse"} and not cascade.can_be_opened(element):
+        elif _is_invisible(element, own, cascade):
             struck.append(element)
+        if family := font(own):
+            fonts[element] = family
         if "line-through" in keywords(own, "text-decoration"):
             struck.append(element)
         if element.tag in _INLINE:
@@ -80,6 +85,9 @@ def render(root: HtmlElement, linked: Callable[[str], str]) -> None:
         elif element.tag in (*_INLINE, "td") and (element.text or "")[:1].isdigit():
             signs = (token.value for token in before.get("content", ()) if token.type == "string")
             element.text = "".join(filter(_SIGN.fullmatch, signs)) + (element.text or "")
+    for element, family in fonts.items():
+        if is_symbolic(family):
+            _apply_font(element, family, fonts)
     controlled = _controlled(root) if hidden else set()
     for element in dict.fromkeys(hidden):
         is_whole_page = element.tag in ("html", "body")  # Until a script has run.
@@ -100,6 +108,26 @@ def render(root: HtmlElement, linked: Callable[[str], str]) -> None:
     for element in boxes:
         if element.tag in (*_INLINE, "label", "time", "textarea") and (parent := element.getparent()) is not None:
             _set_apart(element, parent)
+
+
+def _is_invisible(element: HtmlElement, own: Declarations, cascade: Cascade) -> bool:
+    """Whether it keeps its place and shows nothing. What fades in, by a style or by Webflow's script, does show."""
+    fades_in = "data-w-id" in element.attrib or any(
+        name in own and "none" not in keywords(own, name) for name in ("transition", "animation", "transform")
+    )
+    names = ("visibility",) if fades_in else ("visibility", "opacity")
+    is_unseen = any(hides(own, name) and not cascade.can_be_opened(element, name) for name in names)
+    # Around other elements, which have their own sizes, a size of 0 only closes the gaps.
+    return is_unseen or (hides(own, "font-size") and not len(element))
+
+
+def _apply_font(element: HtmlElement, family: str, fonts: dict[HtmlElement, str]) -> None:
+    """Down to the elements that name their own."""
+    element.text = in_font(element.text or "", family)
+    for child in element:
+        child.tail = in_font(child.tail or "", family)
+        if child not in fonts and not _FONT.search(child.get("style", "")):
+            _apply_font(child, family, fonts)
 
 
 def _shift(own: Declarations) -> str:

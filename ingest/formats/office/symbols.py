@@ -15,6 +15,10 @@ def in_font(text: str, font: str) -> str:
     return text.translate(table) if (table := _table(font)) else text
 
 
+def is_symbolic(font: str) -> bool:
+    return font.lower() in CHARACTERS
+
+
 def is_private(text: str) -> bool:
     """Whether the text begins with a character that only a symbol font gives a meaning."""
     return "\uf000" <= text[:1] <= "\uf0ff"

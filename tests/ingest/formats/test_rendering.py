@@ -14,6 +14,15 @@ import pytest
         ("", "<span hidden><math><mn>9</mn></math>00</span>"),
         ("", '<span style="visibility:hidden">900</span>'),
         (".was { text-decoration-line: line-through }", '<span class="was">900</span>'),
+        ("", '<span style="opacity: 0.0">900</span>'),
+        ("i { font-size: 0px }", "<i>900</i>"),
+        (".was { opacity: 0 } p .was { display: inline }", "<i class=was>900</i>"),
+        ("h1, p { color: red; b, i { text-decoration: line-through } }", "<i>900</i>"),
+        ("i { &.was { @media screen { display: none } } }", "<i class=was>900</i>"),
+        ("i { body > p & { display: none } }", "<i>900</i>"),
+        (":root { --Old: var(--a); --a: line-through } i { text-decoration: var(--Old) }", "<i>900</i>"),
+        ("i { --a: var(--a); display: var(--b, none); top: var(--a) var() }", "<i>900</i>"),
+        ("", '<b style="--shown: none"><i style="display: var(--shown)">900</i></b>'),
         ("@media screen { p > i:first-child { display: none } }", "<i>900</i>"),
         (
             "#a { display: none !important } .b { display: inline }",
@@ -32,6 +41,13 @@ def test_text_that_is_struck_out_or_hidden_is_left_out(reading, sheet, old):
         ("p:hover { text-decoration: line-through } p::after { display: none } p!! { display: none }", "<p>Kept."),
         ("@media print { p { display: none } } @media (max-width: 9em) { p { display: none } }", "<p>Kept."),
         (".mark { display: none }", '<p><span class="mark"/>Kept.'),
+        ("div { b, p { display: none } }", "<p>Kept."),
+        (":root { --a: none } p { --a: block; display: var(--a) }", "<p>Kept."),
+        (".a { display: none; &.open { display: block } }", "<p class=a>Kept."),
+        (".a { display: none; @media (min-width: 9em) { display: block } }", "<p class=a>Kept."),
+        (".a { opacity: 0 } .a.seen { opacity: 1 }", "<p class=a>Kept."),
+        ("p { opacity: 0; animation: appear 1s forwards }", "<p>Kept."),
+        ("div { font-size: 0 } p { font-size: 9pt; opacity: 0.5 }", "<div><p>Kept."),
         ("body { display: none }", "<p>Kept."),
         (".answer { display: none } .open .answer { display: block }", "<p class=answer>Kept."),
         (".wide { display: none } @media (min-width: 9em) { .wide { display: block } }", "<p class=wide>Kept."),
@@ -164,3 +180,17 @@ def test_a_table_may_be_made_of_other_elements(reading):
     rows = row("columnheader", "Item", "Count") + row("cell", "Oar 3", "12") + "<div role=row><b>More.</b></div>"
     result = reading("a.html", f"<div role=table>{rows}</div>")
     assert (result.records, result.texts("paragraph")) == ([{"Item": "Oar 3", "Count": "12"}], ["More."])
+
+
+@pytest.mark.parametrize(
+    ("sheet", "page"),
+    [
+        (".greek { font-family: Symbol, serif }", "5 <span class=greek>m</span>g"),
+        ("i { font: italic 9pt/1.2 'Symbol' }", "5 <i><b>m</b></i>g"),
+        ("p { --greek: Symbol; font-family: var(--greek) } i { font-family: Arial }", "<p>5 m<i>g</i>"),
+        ("", '<p style="font-family: Symbol">5 m<i style="font: 9pt Arial">g</i>'),
+        ("p { font-family: Segoe UI Symbol }", "<p>5 μg"),
+    ],
+)
+def test_a_symbol_font_holds_wherever_it_is_named_and_down_to_the_next_font(reading, sheet, page):
+    assert reading("a.html", f"<style>{sheet}</style>{page}").text == "5 μg"
