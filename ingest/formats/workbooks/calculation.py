@@ -1,11 +1,10 @@
 """Calculates the formulas that a program saved without their results, and those of conditional formats."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
 import formualizer
@@ -19,6 +18,8 @@ _NUMBER = re.compile(r"\s*[-+]?\d+(?:\.\d+)?\s*")
 _ERRORS = {"Div": "#DIV/0!", "Na": "#N/A", "Num": "#NUM!"}
 """Any other error may only mean that Excel can do more, so its cell stays uncalculated."""
 _UNKNOWN = ("Name", "NImpl")
+_MOST_COVERED, _MOST_CONDITIONS = 500_000, 50_000
+"""Cells times the rules on them, and the formulas that differ among these."""
 _SPARE_COLUMNS = 30
 """A rule may look at empty cells to the right of the filled ones."""
 _REFUSALS = (
@@ -30,6 +31,10 @@ _REFUSALS = (
     RuntimeError,
     ValueError,
 )
+
+_Cell = tuple[int, int]
+_Condition = tuple[int, str]
+"""A row, and a rule's formula for a cell in it."""
 
 
 def calculate(path: Path, sheets: Sequence[Sheet]) -> None:
@@ -47,28 +52,46 @@ def calculate(path: Path, sheets: Sequence[Sheet]) -> None:
                 sheet.put(row, column, sheet.uncalculated.pop((row, column)).show(value))
 
 
-def holding(path: Path, sheet: Sheet, rules: Sequence[Rule]) -> dict[tuple[int, int], list[Rule]] | None:
+def holding(path: Path, sheet: Sheet, rules: Sequence[Rule]) -> dict[_Cell, list[Rule]] | None:
     """The rules that hold for each cell, or None if it cannot be sure of them."""
-    cells = {(row, column) for row, columns in sheet.rows.items() for column in columns}.union(sheet.uncalculated)
-    trials = [(cell, rule) for cell in cells for rule in rules if rule.covers(*cell)]
-    found: dict[tuple[int, int], list[Rule]] = {}
-    if not trials:
-        return found
+    cells = sorted({(row, column) for row, own in sheet.rows.items() for column in own}.union(sheet.uncalculated))
+    covered = list(islice(_covered(cells, rules), _MOST_COVERED + 1))
+    at_stake = {cell for cell, rule in covered if rule.changes_text}
+    trials = [(cell, rule, rule.formula_at(*cell)) for cell, rule in covered if cell in at_stake]
+    conditions = {(row, formula) for (row, _), _, formula in trials}
+    if len(covered) > _MOST_COVERED or len(conditions) > _MOST_CONDITIONS:
+        return None
+    true = _true(path, sheet.name, conditions, max(column for _, column in cells)) if conditions else set()
+    if true is None:
+        return None
+    found: dict[_Cell, list[Rule]] = {}
+    for cell, rule, formula in trials:
+        if (cell[0], formula) in true:
+            found.setdefault(cell, []).append(rule)
+    return found
+
+
+def _true(path: Path, sheet: str, conditions: set[_Condition], last_column: int) -> set[_Condition] | None:
+    """Tries each in a free cell of its own row, for which its references and ROW() are meant."""
     with suppress(*_REFUSALS):
-        if not all(rule.formula for _, rule in trials) or not _are_known(rule.formula for rule in rules):
+        if not all(formula for _, formula in conditions) or not _are_known(formula for _, formula in conditions):
             return None
-        # Each is tried in a free cell of its own row, for which its references and ROW() are meant.
-        book, free = _opened(path), defaultdict(partial(count, max(column for _, column in cells) + _SPARE_COLUMNS))
-        places = [(sheet.name, row + 1, next(free[row])) for (row, _), _ in trials]
-        for place, (cell, rule) in zip(places, trials, strict=True):
-            book.set_formula(*place, f"={rule.formula_at(*cell)}")
-        for (cell, rule), value in zip(trials, book.evaluate_cells(places), strict=True):
-            if isinstance(value, dict) and value.get("kind") in _UNKNOWN:
-                return None
-            if isinstance(value, int | float) and value:
-                found.setdefault(cell, []).append(rule)
-        return found
+        book, free = _opened(path), {row: count(last_column + _SPARE_COLUMNS) for row, _ in conditions}
+        places = {(row, formula): (sheet, row + 1, next(free[row])) for row, formula in sorted(conditions)}
+        for (_, formula), place in places.items():
+            book.set_formula(*place, f"={formula}")
+        values = dict(zip(places, book.evaluate_cells([*places.values()]), strict=True))
+        if not any(isinstance(value, dict) and value.get("kind") in _UNKNOWN for value in values.values()):
+            return {condition for condition, value in values.items() if isinstance(value, int | float) and value}
     return None
+
+
+def _covered(cells: Sequence[_Cell], rules: Sequence[Rule]) -> Iterator[tuple[_Cell, Rule]]:
+    """Each of the cells, which are in order, with each rule that lies on it."""
+    for rule in rules:
+        for top, left, bottom, right in rule.areas:
+            between = cells[bisect_left(cells, (top, left)) : bisect_right(cells, (bottom, right))]
+            yield from ((cell, rule) for cell in between if left <= cell[1] <= right)
 
 
 def _opened(path: Path) -> formualizer.Workbook:

@@ -32,8 +32,9 @@ class Rule:
     strikes: bool
     code: str
 
-    def covers(self, row: int, column: int) -> bool:
-        return any(top <= row <= bottom and left <= column <= right for top, left, bottom, right in self.areas)
+    @property
+    def changes_text(self) -> bool:
+        return self.strikes or bool(self.code)
 
     def formula_at(self, row: int, column: int) -> str:
         down, across = row - self.areas[0].top, column - self.areas[0].left

@@ -50,7 +50,7 @@ class _Workbook:
     def _sheet(self, name: str, part: Member, path: Path) -> Sheet:
         """Conditional formats are stored after the cells, so a sheet whose text they change is read twice."""
         rules = self._fill(sheet := Sheet(name), part, {})
-        if any(rule.strikes or rule.code for rule in rules):
+        if any(rule.changes_text for rule in rules):
             from ingest.formats.workbooks.calculation import holding
 
             if applied := holding(path, sheet, rules):
