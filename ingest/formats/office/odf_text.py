@@ -9,8 +9,8 @@ from ingest.formats.container import xml_member
 from ingest.formats.elements import Element, attribute, integer, name, outermost
 from ingest.formats.equations import mathml_equation
 from ingest.formats.flow import Cell, Comment, Part, Table, as_line, leaves
-from ingest.formats.number_format import shown
 from ingest.formats.numbering import ListCounter
+from ingest.formats.office.odf_chart import show_values
 from ingest.formats.office.odf_styles import Styles
 from ingest.formats.office.story import BODY_TEXT, Form, Look, Story
 from ingest.formats.runs import check_box
@@ -167,7 +167,7 @@ class TextReader:
                 story.write(mathml_equation(formula), Look())
             else:  # A chart or a sheet.
                 title = "; ".join(line.text or "" for line in root.iterfind(".//{*}chart//{*}title/{*}p"))
-                _show_chart_values(root)
+                show_values(root)
                 tables = (part for table in outermost(root, "table") for part in self.parts(table))
                 story.anchor(replace(table, caption=title) for table in tables if isinstance(table, Table))
 
@@ -203,17 +203,6 @@ class TextReader:
 
     def _look(self, applied: Applied) -> Look:
         return Look(gone=True) if self._open_deletions else self._styles.look(applied)
-
-
-def _show_chart_values(root: Element) -> None:
-    """A chart's table has "NaN" for a gap, and a count of days for each date on an axis."""
-    dated = any(attribute(axis, "axis-type") == "date" for axis in root.iter("{*}axis"))
-    for cell in root.iterfind(".//{*}chart/{*}table//{*}table-cell"):
-        if (value := attribute(cell, "value")) == "NaN":
-            del cell[:]
-        elif dated and value.isdecimal() and cell.getprevious() is None:
-            for line in cell.iterchildren("{*}p"):
-                line.text = shown(int(value), "yyyy-mm-dd")
 
 
 def _form(mark: Element) -> Form:
