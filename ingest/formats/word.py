@@ -15,13 +15,14 @@ from ingest.formats.office.imported import imported
 from ingest.formats.office.margins import Margins
 from ingest.formats.office.package import Member
 from ingest.formats.office.story import BODY_TEXT, Form, Look, Story
-from ingest.formats.office.word_styles import Numbering, Styles, flattened
+from ingest.formats.office.word_styles import NUMERALS, Numbering, Styles, flattened
 from ingest.formats.runs import check_box
 from qa.errors import ReadError
 
 _MARGIN_PART = re.compile(r"word/(header|footer)\d*\.xml")
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _MERGES = ("hMerge", "vMerge")
+_IS_FORMER = "ancestor::*[local-name() = 'sectPrChange']"
 
 
 def read(path: Path) -> Content:
@@ -71,6 +72,22 @@ class _Document:
             for remark in member.root
         }
         """The notes and comments that have not been called yet."""
+        self._settings = settings.root if (settings := main.by_kind("settings")) else None
+        self._sections = (each for each in main.root.iter("{*}sectPr") if not each.xpath(_IS_FORMER))
+        self.begin_section()
+
+    def begin_section(self) -> None:
+        """A section's properties stand at its end."""
+        self.margins.begin_section()
+        section = next(self._sections, None)
+        for series, key, usual in (
+            (self.margins.footnotes, "footnotePr", "decimal"),
+            (self.margins.endnotes, "endnotePr", "lowerRoman"),
+        ):
+            given = children(children(self._settings).get(key)) | children(children(section).get(key))
+            series.style = NUMERALS.get(attribute(given.get("numFmt"), "val", usual), "decimal")
+            series.start = integer(given.get("numStart"), "val", 1)
+            series.restarts = attribute(given.get("numRestart"), "val") == "eachSect"
 
 
 class _Reader:
@@ -119,6 +136,8 @@ class _Reader:
         styles, own = self._document.styles, flattened(paragraph.find("{*}pPr"))
         style = attribute(own.get("pStyle"), "val", styles.default)
         self._inline(paragraph, style, deleted=False)
+        if "sectPr" in own:
+            self._document.begin_section()
         mark = children(own.get("rPr"))
         is_drop_cap = attribute(own.get("framePr"), "dropCap", "none") != "none"
         if "del" in mark or "moveFrom" in mark or is_drop_cap:
@@ -179,7 +198,7 @@ class _Reader:
                 case "sym" if re.fullmatch("[0-9a-fA-F]{1,4}", code := attribute(element, "char")):
                     story.write(chr(int(code, 16)), look._replace(font=attribute(element, "font")))
                 case "footnoteReference" | "endnoteReference" | "commentReference":
-                    self._remark(kind, attribute(element, "id"), look, deleted=_is_deleted(element))
+                    self._remark(element, look)
                 case "AlternateContent":
                     self._run(alternative(element), style, look)
                 case "ruby":
@@ -200,16 +219,19 @@ class _Reader:
             case "end":
                 self._story.end_field(look)
 
-    def _remark(self, kind: str, key: str, look: Look, deleted: bool) -> None:
+    def _remark(self, call: Element, look: Look) -> None:
         """A comment on struck-out words still shows, and may say why they are struck out."""
-        if (kind, key) not in self._document.remarks or (deleted if kind == "commentReference" else look.gone):
+        kind, key = name(call), attribute(call, "id")
+        if (kind, key) not in self._document.remarks or _is_deleted(call):
             return
         member, remark = self._document.remarks.pop((kind, key))
         parts = _Reader(self._document, member).parts(remark)
         if kind == "commentReference":
             self._story.anchor([Comment(as_line(parts), attribute(remark, "author"))])
         else:
-            self._story.write(self._document.margins.note(parts, kind == "endnoteReference"), Look(bold=True))
+            numbered = attribute(call, "customMarkFollows") not in ("1", "true", "on")
+            mark = self._document.margins.note(parts, kind == "endnoteReference", numbered, look.gone)
+            self._story.write(mark, Look(bold=True))
 
     def _drawn(self, drawing: Element) -> Iterator[Part]:
         """The text boxes, WordArt, charts and diagrams of a drawing, however they are grouped."""

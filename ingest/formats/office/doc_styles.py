@@ -18,10 +18,10 @@ _LIST, _LIST_DEPTH = 0x460B, 0x260A
 _AS_STYLE, _UNLIKE_STYLE = 0x80, 0x81
 _POSITIONS: dict[int, Position] = {1: "super", 2: "sub"}
 _BULLETED = 23
-_NUMERALS = {1: "upper roman", 2: "roman", 3: "upper letter", 4: "letter", 5: "ordinal", 6: "cardinal word"}
-_NUMERALS |= {7: "ordinal word", 12: "katakana", 18: "circled", 20: "katakana", 22: "padded", 24: "ganada"}
-_NUMERALS |= {28: "circled", 30: "stems", 46: "arabic", 47: "hebrew", 48: "abjad", 58: "russian", 59: "upper russian"}
-_NUMERALS |= dict.fromkeys((11, 33, 35, 37, 39), "chinese") | {255: "none"}
+NUMERALS = {1: "upper roman", 2: "roman", 3: "upper letter", 4: "letter", 5: "ordinal", 6: "cardinal word"}
+NUMERALS |= {7: "ordinal word", 12: "katakana", 18: "circled", 20: "katakana", 22: "padded", 24: "ganada"}
+NUMERALS |= {28: "circled", 30: "stems", 46: "arabic", 47: "hebrew", 48: "abjad", 58: "russian", 59: "upper russian"}
+NUMERALS |= dict.fromkeys((11, 33, 35, 37, 39), "chinese") | {9: "asterisk", 255: "none"}
 
 
 class Style(NamedTuple):
@@ -147,4 +147,4 @@ class Numbering:
         if kind == _BULLETED:
             return Level(bullet(template, font), "none"), at
         template = template.translate({depth: f"%{depth + 1}" for depth in range(9)})
-        return Level(template, _NUMERALS.get(kind, "decimal"), start, bool(flags & 4), limit if flags & 8 else None), at
+        return Level(template, NUMERALS.get(kind, "decimal"), start, bool(flags & 4), limit if flags & 8 else None), at

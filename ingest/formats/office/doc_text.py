@@ -1,6 +1,7 @@
 """Reads the stories of a Word 97-2003 file."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 from struct import unpack_from
@@ -8,7 +9,7 @@ from struct import unpack_from
 from ingest.content import Content
 from ingest.formats.flow import Comment, Part, as_line
 from ingest.formats.office.doc_file import TABLE_DEFINITION, Properties, Stretch, WordFile, counted, number, strings
-from ingest.formats.office.doc_styles import DELETED, HIDDEN, Numbering, Styles
+from ingest.formats.office.doc_styles import DELETED, HIDDEN, NUMERALS, Numbering, Styles
 from ingest.formats.office.grid import RowShape, TableStack
 from ingest.formats.office.margins import Margins
 from ingest.formats.office.story import BODY_TEXT, Form, Look, Story
@@ -16,6 +17,10 @@ from ingest.formats.office.story import BODY_TEXT, Form, Look, Story
 _IN_TABLE, _ROW_END, _TABLE_DEPTH, _INNER_CELL_END, _INNER_ROW_END = 0x2416, 0x2417, 0x6649, 0x244B, 0x244C
 _OUTLINE, _HEADER_ROW, _OWN_FIRST_PAGE = 0x2640, 0x3404, 0x300A
 _SYMBOL, _DATA_OFFSET, _HOLDS_DATA = 0x6A09, 0x6A03, 0x0806
+_NOTE_PROPERTIES = ((0x5040, 0x503F, 0x303C), (0x5042, 0x5041, 0x303E))
+"""A section's number format, start and restart, for footnotes and for endnotes."""
+_NOTE_OFFSETS = ((492, 2), (494, 52))
+"""Where the document's own format lies, and its start with its restart."""
 _PIECE = re.compile(r"[\x00-\x1f]|[^\x00-\x1f]+")
 _CHARACTERS = {"\t": "\t", "\x0b": "\n", "\x0c": "\n", "\x0e": "\n", "\x1e": "-"}
 _SEPARATORS = 6
@@ -41,6 +46,11 @@ class Document:
         """The notes and comments that have not been called yet, by the position of the call."""
         self._shapes = {position: record[:4] for position, _, record in file.entries("PlcSpaMom", 26)}
         self._boxes = dict(self._text_boxes("boxes", "PlcftxbxTxt"))
+        self._sections = [
+            (start, file.properties(counted(file.main, at)) if (at := unpack_from("<2xi", record)[0]) > 0 else {})
+            for start, _, record in file.entries("PlcfSed", 12)
+        ]
+        self._sections_ahead = deque(self._sections)
 
     def content(self) -> Content:
         body = self.read(self.file.stories["body"])
@@ -52,6 +62,18 @@ class Document:
 
     def read(self, text: Range, margin: bool = False) -> list[Part]:
         return _Reader(self, margin).parts(text)
+
+    def reach(self, position: int) -> None:
+        """Numbers notes as the section at this position does."""
+        while self._sections_ahead and self._sections_ahead[0][0] <= position:
+            _, section = self._sections_ahead.popleft()
+            self.margins.begin_section()
+            both = self.margins.footnotes, self.margins.endnotes
+            for series, (style, start, restart), offsets in zip(both, _NOTE_PROPERTIES, _NOTE_OFFSETS, strict=True):
+                usual, packed = (int.from_bytes(self.file.table("Dop")[at : at + 2], "little") for at in offsets)
+                series.style = NUMERALS.get(number(section, style, usual), "decimal")
+                series.start = number(section, start, packed >> 2 or 1)
+                series.restarts = number(section, restart, packed & 3) == 1
 
     def box_at(self, position: int) -> Range | None:
         return self._boxes.pop(self._shapes.get(position, b""), None)
@@ -71,9 +93,7 @@ class Document:
     def _margin_stories(self) -> Iterator[tuple[str, Range]]:
         """Word keeps the header of first or even pages, with its old text, after they are told to have none."""
         even = bool(int.from_bytes(self.file.table("Dop")[:1]) & 1)
-        offsets = (unpack_from("<2xi", record)[0] for _, _, record in self.file.entries("PlcfSed", 12))
-        sections = (self.file.properties(counted(self.file.main, offset)) for offset in offsets if offset > 0)
-        first = any(number(section, _OWN_FIRST_PAGE) for section in sections)
+        first = any(number(section, _OWN_FIRST_PAGE) for _, section in self._sections)
         kinds = [("header", even), ("header", True), ("footer", even), ("footer", True)]
         kinds += [("header", first), ("footer", first)]
         for index, (text, _) in enumerate(islice(self._ranges("margins", "PlcfHdd"), _SEPARATORS, None)):
@@ -147,11 +167,15 @@ class _Reader:
 
     def _remark(self, call: Stretch, look: Look) -> None:
         story, record, text = self._document.remarks.pop(call.position)
-        if story != "comments" and not look.gone:
-            mark = self._document.margins.note(self._document.read(text), story == "endnotes")
+        if number(call.properties, DELETED):
+            return
+        parts = self._document.read(text)
+        if story == "comments":
+            self._story.anchor([Comment(as_line(parts), self._document.author(record))])
+        else:
+            self._document.reach(call.position)
+            mark = self._document.margins.note(parts, story == "endnotes", call.text == "\x02", look.gone)
             self._story.write(mark, Look(bold=True))
-        elif story == "comments" and not number(call.properties, DELETED):
-            self._story.anchor([Comment(as_line(self._document.read(text)), self._document.author(record))])
 
 
 def _pieces(stretch: Stretch) -> Iterator[Stretch]:

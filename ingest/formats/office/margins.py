@@ -22,17 +22,45 @@ _PAGING = re.compile(
 
 
 @dataclass
+class NoteSeries:
+    """The footnotes or the endnotes, and how the present section numbers them."""
+
+    style: str
+    start: int = 1
+    restarts: bool = False
+    """Whether the count begins anew in this section."""
+    count: int = 0
+    before_section: int = 0
+    notes: list[Paragraph] = field(default_factory=list)
+
+    def next_number(self) -> str:
+        self.count += 1
+        return numeral(self.start + self.count - 1 - self.restarts * self.before_section, self.style)
+
+
+@dataclass
 class Margins:
-    _notes: dict[bool, list[Paragraph]] = field(default_factory=lambda: {False: [], True: []})
+    footnotes: NoteSeries = field(default_factory=lambda: NoteSeries("decimal"))
+    endnotes: NoteSeries = field(default_factory=lambda: NoteSeries("roman"))
     _comments: list[Comment] = field(default_factory=list)
     _lines: dict[tuple[str, str], None] = field(default_factory=dict)
 
-    def note(self, parts: Sequence[Part], endnote: bool = False) -> str:
-        """Keeps a note for the end of the text, and returns the mark that calls it."""
-        number = numeral(len(self._notes[endnote]) + 1, "roman" if endnote else "decimal")
-        self._notes[endnote].append(Paragraph(as_line(parts), f"{number}."))
+    def begin_section(self) -> None:
+        for series in (self.footnotes, self.endnotes):
+            series.before_section = series.count
+
+    def note(self, parts: Sequence[Part], endnote: bool, numbered: bool, gone: bool) -> str:
+        """Keeps a note for the end of the text, and returns the mark that calls it.
+
+        One that is not `numbered` has a mark of its own in its text. One whose call is `gone` only uses up its number.
+        """
+        series = self.endnotes if endnote else self.footnotes
+        number = series.next_number() if numbered else ""
+        if gone:
+            return ""
+        series.notes.append(Paragraph(as_line(parts), number and f"{number}."))
         self._comments += (part for part in leaves(parts) if isinstance(part, Comment))
-        return f"[{number}]"
+        return number and f"[{number}]"
 
     def add(self, place: str, parts: Iterable[Part]) -> None:
         """Keeps a "header" or "footer" once, as it may hold the only copy of a reference or an address."""
@@ -45,7 +73,7 @@ class Margins:
         """The whole document."""
         writer = Writer()
         write_flow(writer, body)
-        write_flow(writer, [*self._notes[False], *self._notes[True], *self._comments])
+        write_flow(writer, [*self.footnotes.notes, *self.endnotes.notes, *self._comments])
         for writer.place, text in self._lines:
             writer.paragraph(text)
         return writer.content()

@@ -1,5 +1,6 @@
 """Reads the stories of an RTF document from its groups."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from lxml import etree
@@ -23,6 +24,8 @@ _POSITIONS: dict[str, Position] = {"super": "super", "sub": "sub", "nosupersub":
 _UNREAD = {"fonttbl", "colortbl", "stylesheet", "info", "pict", "listtable", "listoverridetable", "revtbl", "filetbl"}
 _UNREAD |= {"nonshppict", "nonesttables", "xe", "tc", "ftnsep", "ftnsepc", "aftnsep", "aftnsepc", "pn", "sp"}
 _MARGINS = {f"{place}{side}": (place, side) for place in ("header", "footer") for side in ("", "l", "r", "f")}
+_NOTE_SETTING = re.compile(r"s?(a?)ftn(start|restart|rstcont|n\w+)")
+_NOTE_STYLES = {"nalc": "letter", "nauc": "upper letter", "nrlc": "roman", "nruc": "upper roman", "nchi": "asterisk"}
 _USUAL_SHIFT = 6
 _UNSET = 25
 """The result of a form field that has its default value."""
@@ -64,6 +67,8 @@ class StoryReader:
         self._document, self._margin = document, margin
         self._story, self._tables, self._row = Story(margin), TableStack(), RowShape()
         self._label = self._author = ""
+        self._awaits_note = False
+        """Whether an automatic number has come, which calls the next note."""
 
     def parts(self, group: Group) -> list[Part]:
         state = _State()
@@ -117,6 +122,10 @@ class StoryReader:
         match name:
             case "par" | "sect" if "deleted" not in state.removed:
                 self._end_paragraph(state, state.table_depth)
+                if name == "sect":
+                    self._document.margins.begin_section()
+            case "chftn":
+                self._awaits_note = True
             case "cell" | "nestcell":
                 depth = 1 if name == "cell" else max(state.table_depth, 2)
                 self._end_paragraph(state, depth)
@@ -137,6 +146,14 @@ class StoryReader:
                 self._story.write_field("PAGE", "", self._look(state))
             case _ if name in _CHARACTERS:
                 self._story.write(_CHARACTERS[name], self._look(state)._replace(font=""))
+            case _ if "ftn" in name and (setting := _NOTE_SETTING.fullmatch(name)):
+                series = self._document.margins.endnotes if setting[1] else self._document.margins.footnotes
+                if setting[2] == "start":
+                    series.start = value or 1
+                elif setting[2].startswith("n"):
+                    series.style = _NOTE_STYLES.get(setting[2], "decimal")
+                else:
+                    series.restarts = setting[2] == "restart"
 
     def _end_paragraph(self, state: _State, depth: int) -> None:
         style = self._document.styles.get(state.style, "")
@@ -152,8 +169,10 @@ class StoryReader:
             case "listtext" | "pntext":
                 self._label = self._list_label(group)
             case "footnote":
-                if not state.removed:
-                    mark = self._document.margins.note(self._inner(group), "ftnalt" in group.words)
+                numbered, self._awaits_note = self._awaits_note or "chftn" in group.words, False
+                if not state.removed & {"deleted", "mvf"}:
+                    endnote, gone = "ftnalt" in group.words, bool(state.removed)
+                    mark = self._document.margins.note(self._inner(group), endnote, numbered, gone)
                     self._story.write(mark, Look(bold=True))
             case "atnauthor":
                 self._author = group.text

@@ -12,7 +12,7 @@ from ingest.formats.runs import Position
 Properties = dict[str, Element]
 
 _POSITIONS: dict[str, Position] = {"superscript": "super", "subscript": "sub"}
-_NUMERALS = {
+NUMERALS = {
     "upperRoman": "upper roman",
     "lowerRoman": "roman",
     "upperLetter": "upper letter",
@@ -37,6 +37,7 @@ _NUMERALS = {
     "hebrew2": "hebrew",
     "arabicAlpha": "arabic",
     "arabicAbjad": "abjad",
+    "chicago": "asterisk",
     "none": "none",
 }
 
@@ -134,7 +135,7 @@ def _level(parts: Properties, start: int | None) -> Level:
         return Level(bullet(template, attribute(children(parts.get("rPr")).get("rFonts"), "ascii")), "none")
     return Level(
         template,
-        _NUMERALS.get(style, "decimal"),
+        NUMERALS.get(style, "decimal"),
         integer(parts.get("start"), "val") if start is None else start,
         is_on(parts.get("isLgl")),
         integer(parts["lvlRestart"], "val") if "lvlRestart" in parts else None,

@@ -188,7 +188,22 @@ def test_a_comment_is_marked_and_stays_out_of_a_cells_value(word):
 def test_a_note_goes_with_the_struck_out_words_that_call_it(word):
     calls = (tag("r", tag("rPr", look), tag("footnoteReference", id=key)) for key, look in ((1, STRUCK), (2, "")))
     notes = tag("footnote", paragraph("Old."), id=1) + tag("footnote", paragraph("New."), id=2)
-    assert word(paragraph("Daily.", *calls), footnotes=notes).texts() == ["Daily.[1]", "1. New."]
+    assert word(paragraph("Daily.", *calls), footnotes=notes).texts() == ["Daily.[2]", "2. New."]
+
+
+def test_notes_are_numbered_as_their_section_says_and_a_typed_mark_takes_no_number(word):
+    def call(key, **more):
+        return tag("r", tag("footnoteReference", id=key, **more))
+
+    first = tag("sectPr", tag("footnotePr", tag("numStart", val=7)))
+    last = tag("sectPr", tag("footnotePr", tag("numFmt", val="lowerLetter"), tag("numRestart", val="eachSect")))
+    result = word(
+        paragraph("One", call(1), call(2, customMarkFollows=1), "*", tag("del", call(3)), call(4), look=first),
+        paragraph("Two", call(5)),
+        last,
+        footnotes="".join(tag("footnote", paragraph(text), id=key) for key, text in enumerate(["A", "*B", *"CDE"], 1)),
+    )
+    assert result.text.split() == ["One[7]*[8]", "Two[a]", "7.", "A", "*B", "8.", "D", "a.", "E"]
 
 
 def test_grouped_text_boxes_are_read_once_though_stored_twice(word):
