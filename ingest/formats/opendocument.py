@@ -1,19 +1,23 @@
 """OpenDocument texts and presentations."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ingest.content import Content
 from ingest.formats.container import open_container, xml_member
 from ingest.formats.elements import Element, attribute, name
-from ingest.formats.flow import Paragraph
+from ingest.formats.flow import Paragraph, Part
 from ingest.formats.office.deck import Slide, deck_content
 from ingest.formats.office.margins import Margins
 from ingest.formats.office.odf_styles import Styles
 from ingest.formats.office.odf_text import TextReader
+from ingest.formats.office.shapes import Box, Shape, around, arranged
 from qa.errors import ReadError
 
 _FURNITURE = ("page-number", "footer", "header", "date-time")
+_POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1, "pc": 12, "px": 0.75}
+_LENGTH = re.compile(rf"(-?\d*\.?\d+)({'|'.join(_POINTS)})")
 
 
 def read(path: Path) -> Content:
@@ -42,11 +46,37 @@ def _slide(page: Element, reader: TextReader, styles: Styles, footers: dict[str,
     slide = Slide(hidden=any(attribute(each, "visibility") == "hidden" for each in settings))
     if not any(attribute(each, "display-footer") == "false" for each in settings):
         slide.footer.append(Paragraph(footers.get(attribute(page, "use-footer-name"), "")))
-    for shapes, parts in ((page, slide.body), (page.iterfind("{*}notes/*"), slide.notes)):
-        for shape in shapes:
-            if (role := attribute(shape, "class")) not in _FURNITURE:
-                (slide.title if role == "title" and not slide.title else parts).extend(reader.parts(shape))
+    slide.body = arranged(_shapes((each for each in page if name(each) != "annotation"), reader, slide.title))
+    slide.body += (part for each in page.iterchildren("{*}annotation") for part in reader.parts(each))
+    slide.notes = arranged(_shapes(page.iterfind("{*}notes/*"), reader, []))
     return slide
+
+
+def _shapes(elements: Iterable[Element], reader: TextReader, title: list[Part]) -> Iterator[Shape]:
+    """A group is one shape. The first title goes to `title`."""
+    for shape in elements:
+        if (role := attribute(shape, "class")) == "title" and not title:
+            title += reader.parts(shape)
+        elif name(shape) == "g" and attribute(shape, "display") != "none":
+            yield Shape(_box(shape), arranged(_shapes(shape, reader, title)))
+        elif role not in _FURNITURE:
+            yield Shape(_box(shape), reader.parts(shape))
+
+
+def _box(shape: Element) -> Box:
+    """A shape that is turned has its position in its transform, and a line has two ends."""
+    if name(shape) in ("g", "a"):
+        return around(map(_box, shape))
+    moved = attribute(shape, "transform").partition("translate")[2]
+    match _lengths(moved + " ".join(attribute(shape, key) for key in ("x", "y", "width", "height"))):
+        case [left, top, width, height]:
+            return left, top, left + width, top + height
+    ends = (_lengths(attribute(shape, f"x{end}") + attribute(shape, f"y{end}")) for end in "12")
+    return around((*end, *end) for end in ends if len(end) == 2)
+
+
+def _lengths(text: str) -> list[float]:
+    return [float(number) * _POINTS[unit] for number, unit in _LENGTH.findall(text)]
 
 
 def _master_pages(sheet: Element, text: Element, styles: Styles) -> Iterator[Element]:

@@ -15,6 +15,7 @@ from ingest.formats.office.deck import Slide, deck_content
 from ingest.formats.office.grid import grid_lines
 from ingest.formats.office.ppt_records import Kind, Record, live_records
 from ingest.formats.office.ppt_text import Text, texts
+from ingest.formats.office.shapes import Box, Shape, arranged
 
 _SLIDES, _NOTES = 0, 2
 _FURNITURE = (7, 8, 9, 10)
@@ -63,29 +64,40 @@ def _pages(document: Record, records: dict[int, Record], kind: int) -> dict[int,
 
 def _slide(page: _Page, notes: dict[int, _Page]) -> Slide:
     slide = Slide(hidden=any(flags & _HIDDEN_SLIDE for flags in page.record.numbers(Kind.SLIDE_SHOW_INFO, "<10xH")))
-    for is_title, parts in _shapes(page.record, page):
-        (slide.title if is_title and not slide.title else slide.body).extend(parts)
+    slide.body = arranged(_shapes(page.record, page, slide.title))
     for remark in page.record.all(Kind.COMMENT):
         fields = {each.instance: each.text for each in remark.all(Kind.STRING)}
         slide.body.append(Comment(fields.get(1, ""), fields.get(0, "")))
     for key in page.record.numbers(Kind.SLIDE_ATOM, "<16xI"):
         if key in notes:
-            slide.notes += (part for _, parts in _shapes(notes[key].record, notes[key]) for part in parts)
+            slide.notes += arranged(_shapes(notes[key].record, notes[key], []))
     return slide
 
 
-def _shapes(container: Record, page: _Page) -> Iterator[tuple[bool, list[Part]]]:
-    """What each shape shows, out of its groups, and whether it is a title."""
+def _shapes(container: Record, page: _Page, title: list[Part]) -> Iterator[Shape]:
+    """A group is one shape. The first title goes to `title`."""
     for record in container.all(Kind.GROUP, Kind.SHAPE):
-        options = next(record.all(Kind.SHAPE), record).options()  # A group's first shape stands for the group.
+        shape = next(record.all(Kind.SHAPE), record)  # A group's first shape stands for the group.
+        options, box = shape.options(), _box(shape)
         if options.get(_GROUP_OPTIONS, 0) & _HIDDEN_SHAPE == _HIDDEN_SHAPE:
             continue
         if record.kind == Kind.GROUP and options.get(_TABLE_OPTION, 0) & 1:
-            yield False, [_table(record, page)]
+            yield Shape(box, [_table(record, page)])
         elif record.kind == Kind.GROUP:
-            yield from _shapes(record, page)
+            yield Shape(box, arranged(_shapes(record, page, title)))
         elif not set(record.numbers(Kind.PLACEHOLDER, "<4xB")).intersection(_FURNITURE):
-            yield from ((text.is_title, text.parts(page.fonts)) for text in _texts(record, page))
+            for text in _texts(record, page):
+                if text.is_title and not title:
+                    title += text.parts(page.fonts)
+                else:
+                    yield Shape(box, text.parts(page.fonts))
+
+
+def _box(shape: Record) -> Box:
+    for anchor in shape.all(Kind.CLIENT_ANCHOR):
+        top, left, right, bottom = unpack_from("<4h" if len(anchor.data) < 16 else "<4i", anchor.data)
+        return left, top, right, bottom
+    return shape.numbers(Kind.CHILD_ANCHOR, "<4i")
 
 
 def _texts(shape: Record, page: _Page) -> list[Text]:

@@ -34,6 +34,7 @@ class Kind(IntEnum):
     OPTIONS = 0xF00B
     TEXT_BOX = 0xF00D
     CHILD_ANCHOR = 0xF00F
+    CLIENT_ANCHOR = 0xF010
     MORE_OPTIONS = 0xF122
 
 

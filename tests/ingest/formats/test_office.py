@@ -142,3 +142,33 @@ def test_an_opendocument_chart_has_dates_and_gaps(reading, archive):
     chart = f'<chart><axis axis-type="date"/><table:table>{table}</table:table></chart>'
     members = opendocument(f"<text:p><drawing:object>{chart}</drawing:object></text:p>")
     assert reading(archive("a.odt", members)).records == [{"Day": "2024-01-05", "In": "7"}]
+
+
+@pytest.mark.parametrize(
+    ("series", "stacked", "figures"),
+    [("", "false", ["25.6%", "-20%"]), ("", "true", ["0.256", "-0.2"]), ("Cost", "true", ["$0.256", "-$0.20"])],
+)
+def test_an_opendocument_chart_has_the_unit_of_its_series_or_axis(reading, archive, series, stacked, figures):
+    cell = '<table:table-cell value="{0}"><text:p>{0}</text:p></table:table-cell>'.format
+    rows = (("Site", "Share", "Boats"), ("Quay", 0.256, 3), ("Pier", -0.2, 4))
+    table = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    chart = f"""
+        <percentage-style name="N1"><number decimal-places="0"/><text>%</text></percentage-style>
+        <currency-style name="N2"><currency-symbol>$</currency-symbol><number decimal-places="2"/></currency-style>
+        <style name="Axis" data-style-name="N1"/><style name="Cost" data-style-name="N2"/>
+        <style name="Plot"><chart-properties percentage="{stacked}"/></style>
+        <chart><plot-area style-name="Plot"><axis name="primary-y" style-name="Axis"/>
+        <series style-name="{series}" values-cell-range-address="local-table.$B$2:.$B$3"/>
+        <series attached-axis="secondary-y" values-cell-range-address="local-table.$C$2:.$C$3"/>
+        </plot-area><table:table>{table}</table:table></chart>"""
+    members = opendocument(f"<text:p><drawing:object>{chart}</drawing:object></text:p>")
+    records = reading(archive("a.odt", members)).records
+    assert [(each["Share"], each["Boats"]) for each in records] == list(zip(figures, "34", strict=True))
+
+
+def test_opendocument_slides_are_read_by_position(reading, archive):
+    box = '<drawing:frame x="{}" y="{}" width="4cm" height="1cm"><text:p>{}</text:p></drawing:frame>'.format
+    boxes = box("0cm", "1in", "Fuel") + box("0cm", "0cm", "Rent") + box("5cm", "0cm", 7) + box("50mm", "25mm", 8)
+    members = opendocument(f"<drawing:page><drawing:g>{boxes}</drawing:g></drawing:page>")
+    members["content.xml"] = members["content.xml"].replace("office:text", "office:presentation")
+    assert reading(archive("a.odp", members)).text.split() == ["Rent", "7", "Fuel", "8"]

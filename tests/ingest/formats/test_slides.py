@@ -109,3 +109,28 @@ def test_a_footer_is_kept_where_it_first_shows(deck, shown):
         slide.shapes[0].text = text
     result = shown()
     assert [result.texts(place=f"slide {n}") for n in (1, 2, 3)] == [["Ref. 7"], [], ["Source: the harbour board"]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "order"),
+    [
+        (["Rent|750", "Deposit|1500"], "Rent 750 Deposit 1500"),
+        (["Rent|Deposit", "€750|€1500"], "Rent €750 Deposit €1500"),
+        (["Owner|Ann", "Site|Quay", "State|Open"], "Owner Ann Site Quay State Open"),
+        (["Chair|Clerk|Cook", "Ann|Bo|Cy"], "Chair Ann Clerk Bo Cook Cy"),
+        (["Costs", "Rent|Fuel", "7|8", "Tax|Pay", "9|10", "Net"], "Costs Rent 7 Tax 9 Fuel 8 Pay 10 Net"),
+    ],
+)
+def test_text_boxes_are_read_by_position_with_each_label_beside_its_value(slide, shown, rows, order):
+    boxes = [(text, 900 * x, 90 * y + x) for y, row in enumerate(rows) for x, text in enumerate(row.split("|"))]
+    for text, left, top in sorted(boxes):
+        slide.shapes.add_textbox(left, top, 800, 100).text = text
+    assert shown().text.split() == order.split()
+
+
+def test_a_placeholder_lies_where_its_master_has_it_and_a_group_stays_together(slide, shown):
+    slide.placeholders[1].text = "Body"
+    group = slide.shapes.add_group_shape()
+    for shapes, text, left, top in ((group.shapes, "B", 0, 50), (group.shapes, "A", 0, 0), (slide.shapes, "C", 50, 25)):
+        shapes.add_textbox(left, top, 9, 9).text = text
+    assert shown().text.split() == ["A", "B", "C", "-", "Body"]
