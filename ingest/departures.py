@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
@@ -30,7 +30,9 @@ def remove_departed(index: Index, found: Scan, known: Collection[Document], repo
         seen += (each for each in known if each.document in found.files and not each.document.startswith(uploads))
         moved = _moved(seen, unseen, found, volumes, report)
         gone = moved.union(_deleted([each for each in unseen if each.document not in moved], found, volumes, report))
-        for document in _left_behind([each for each in unseen if each.document not in gone], moved, volumes):
+        rest = [each for each in unseen if each.document not in gone]
+        renamed = _same_names(rest, [path for path in report.added if not path.startswith(uploads)])
+        for document in _left_behind(rest, moved | renamed, volumes):
             if not document.passages:
                 gone.add(document.document)
             elif document.state != "stale":
@@ -87,6 +89,30 @@ def _deleted(unseen: list[Document], found: Scan, volumes: Volumes, report: Repo
             report.failed.append(Problem(folder, reason))
     report.skipped.extend(Problem(each, "the folder holds no files") for each in found.empty if each not in in_empty)
     return deleted
+
+
+def _same_names(rest: list[Document], added: list[str]) -> set[str]:
+    """A document of each folder that is gone, if all of its names have just turned up in one other folder.
+
+    Names alone prove no move, so they remove no text. With no record of its device, the folder may be a drive.
+    """
+
+    @cache
+    def vanished(folder: Path) -> Path | None:
+        """The outermost folder that is gone, of this one and those around it."""
+        return None if os.path.lexists(folder) or folder == folder.parent else vanished(folder.parent) or folder
+
+    held: defaultdict[str, list[str]] = defaultdict(list)
+    for each in rest if added else ():
+        if each.passages and each.volume and (folder := vanished(Path(each.document).parent)):
+            held[str(folder)].append(each.document.removeprefix(str(folder)))
+    new = set(added)
+    return {
+        old + names[0]
+        for old, names in held.items()
+        for path in added
+        if path.endswith(names[0]) and all(path.removesuffix(names[0]) + name in new for name in names)
+    }
 
 
 def _left_behind(rest: list[Document], moved: set[str], volumes: Volumes) -> list[Document]:

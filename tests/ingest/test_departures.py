@@ -72,6 +72,32 @@ def test_what_changed_during_a_move_keeps_its_old_text_as_stale(index, folder, t
     )
 
 
+EDITED = {"otter.txt": "Otters dive.", "birds/owl.md": "Owls hunt."}
+
+
+def test_a_folder_that_was_moved_and_edited_throughout_is_stale_until_it_is_back(index, folder, tmp_path):
+    before = texts(index)
+    away = folder.rename(tmp_path / "away")
+    write(tmp_path / "new", EDITED)
+    assert names(add_documents(index, tmp_path / "new"))["skipped"] == ["otter.txt", "owl.md"]
+    assert [index.files.change_of(path) for path in before] == ["stale", "stale"]
+    assert {path: index.text(path) for path in before} == before
+    add_documents(index, away.rename(folder))
+    assert [each.state for each in index.documents()] == 4 * ["ready"]
+
+
+@pytest.mark.parametrize("recorded", [True, False])
+def test_a_drive_that_is_away_is_not_stale_for_other_files_of_its_names(index, folder, mounts, tmp_path, recorded):
+    mounts[folder] = 901
+    add_documents(index, folder)
+    if not recorded:
+        index.store.database.rows("UPDATE documents SET volume = NULL")
+    shutil.rmtree(folder)
+    write(tmp_path / "new", EDITED)
+    add_documents(index, tmp_path / "new")
+    assert [each.state for each in index.documents()] == 4 * ["ready"]
+
+
 def test_a_file_too_large_to_hash_moves_too(tmp_path, folder, embedder, monkeypatch):
     monkeypatch.setattr(intake, "FILE_BYTES", 1)
     add_documents(index := Index(tmp_path / "large"), folder)
