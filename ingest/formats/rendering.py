@@ -91,9 +91,7 @@ def render(root: HtmlElement, linked: Callable[[str], str]) -> None:
     controlled = _controlled(root) if hidden else set()
     for element in dict.fromkeys(hidden):
         is_whole_page = element.tag in ("html", "body")  # Until a script has run.
-        # A formula that shows as a picture has its text beside it, hidden.
-        is_formula = element.text_content().strip() == element.findtext("math")
-        if not (is_whole_page or is_formula or _is_panel(element, controlled)):
+        if not (is_whole_page or _is_formula(element) or _is_panel(element, controlled)):
             element.drop_tree()
         elif (opener := element.getprevious()) is not None and opener.tag == "button":
             opener.tag = "div"
@@ -111,14 +109,24 @@ def render(root: HtmlElement, linked: Callable[[str], str]) -> None:
 
 
 def _is_invisible(element: HtmlElement, own: Declarations, cascade: Cascade) -> bool:
-    """Whether it keeps its place and shows nothing. What fades in, by a style or by Webflow's script, does show."""
-    fades_in = "data-w-id" in element.attrib or any(
-        name in own and "none" not in keywords(own, name) for name in ("transition", "animation", "transform")
-    )
-    names = ("visibility",) if fades_in else ("visibility", "opacity")
-    is_unseen = any(hides(own, name) and not cascade.can_be_opened(element, name) for name in names)
+    """Whether it keeps its place and shows nothing. A control or a formula that is transparent is drawn another way."""
+    if hides(own, "visibility") and not cascade.can_be_opened(element, "visibility"):
+        return True
+    is_clear = hides(own, "opacity") and not (_fades_in(element, own) or cascade.can_be_opened(element, "opacity"))
     # Around other elements, which have their own sizes, a size of 0 only closes the gaps.
-    return is_unseen or (hides(own, "font-size") and not len(element))
+    is_blank = is_clear or (hides(own, "font-size") and not len(element))
+    return is_blank and element.tag not in ("input", "select", "math") and not _is_formula(element)
+
+
+def _fades_in(element: HtmlElement, own: Declarations) -> bool:
+    """By its style, or by a script, as whole sections do and the elements that Webflow marks."""
+    moves = any(name in own and "none" not in keywords(own, name) for name in ("transition", "animation", "transform"))
+    return moves or "data-w-id" in element.attrib or next(element.iterdescendants(*_HEADINGS), None) is not None
+
+
+def _is_formula(element: HtmlElement) -> bool:
+    """A formula that shows as a picture has its text beside it, hidden."""
+    return element.text_content().strip() == element.findtext("math")
 
 
 def _apply_font(element: HtmlElement, family: str, fonts: dict[HtmlElement, str]) -> None:

@@ -194,3 +194,9 @@ def test_a_table_may_be_made_of_other_elements(reading):
 )
 def test_a_symbol_font_holds_wherever_it_is_named_and_down_to_the_next_font(reading, sheet, page):
     assert reading("a.html", f"<style>{sheet}</style>{page}").text == "5 μg"
+
+
+def test_what_is_transparent_until_a_script_runs_or_is_drawn_another_way_is_kept(reading):
+    page = "<style>#app, input, span { opacity: 0 }</style><div id=app><h1>Menu</h1>"
+    page += "<p><input type=checkbox checked>Fish for <span><math><mn>2</mn></math></span></div>"
+    assert reading("a.html", page).texts() == ["Menu", "☒ Fish for 2"]
