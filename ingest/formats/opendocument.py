@@ -48,7 +48,8 @@ def _slide(page: Element, reader: TextReader, styles: Styles, footers: dict[str,
         slide.footer.append(Paragraph(footers.get(attribute(page, "use-footer-name"), "")))
     slide.body = arranged(_shapes((each for each in page if name(each) != "annotation"), reader, slide.title))
     slide.body += (part for each in page.iterchildren("{*}annotation") for part in reader.parts(each))
-    slide.notes = arranged(_shapes(page.iterfind("{*}notes/*"), reader, []))
+    notes = arranged(_shapes(page.iterfind("{*}notes/*"), reader, slide.notes))
+    slide.notes += notes
     return slide
 
 

@@ -40,7 +40,8 @@ def _slide(main: Member, entry: Element, authors: dict[str, str]) -> Slide:
     if comments := member.by_kind("comments"):
         slide.body += _comments(comments.root, authors)
     if notes := member.by_kind("notesSlide"):
-        slide.notes = arranged(_body(notes.root, notes, Slide()))
+        body = arranged(_body(notes.root, notes, page := Slide()))
+        slide.notes = page.title + body
     return slide
 
 

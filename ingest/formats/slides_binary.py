@@ -70,7 +70,8 @@ def _slide(page: _Page, notes: dict[int, _Page]) -> Slide:
         slide.body.append(Comment(fields.get(1, ""), fields.get(0, "")))
     for key in page.record.numbers(Kind.SLIDE_ATOM, "<16xI"):
         if key in notes:
-            slide.notes += arranged(_shapes(notes[key].record, notes[key], []))
+            body = arranged(_shapes(notes[key].record, notes[key], slide.notes))
+            slide.notes += body
     return slide
 
 

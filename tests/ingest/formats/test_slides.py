@@ -134,3 +134,9 @@ def test_a_placeholder_lies_where_its_master_has_it_and_a_group_stays_together(s
     for shapes, text, left, top in ((group.shapes, "B", 0, 50), (group.shapes, "A", 0, 0), (slide.shapes, "C", 50, 25)):
         shapes.add_textbox(left, top, 9, 9).text = text
     assert shown().text.split() == ["A", "B", "C", "-", "Body"]
+
+
+def test_a_title_on_a_page_of_notes_is_read(slide, shown):
+    slide.notes_slide.notes_text_frame.text = "Thank Ann."
+    slide.notes_slide.notes_placeholder.element.ph.set("type", "title")
+    assert shown().texts(place="slide 1, notes") == ["Thank Ann."]
