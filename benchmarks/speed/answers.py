@@ -64,6 +64,8 @@ def _figures(times: Sequence[tuple[float, float]]) -> dict[str, float]:
 
 def run(sets: Sets, arguments: Namespace) -> None:
     for label, names, count in (("asked", ASKED, arguments.asked), ("core", CORE, arguments.count)):
+        if not count:
+            continue
         ours, work = [], MatrixWork()
         for name in names:
             (answerer := Answerer(sets.index(name))).warm_up()
