@@ -21,7 +21,7 @@ from qa.models import hub
 from qa.models.card import Card
 from qa.models.decoder import Decoder
 from qa.models.encoders import log_softmax
-from qa.models.prepare import LOADING, graph_in, prepare, torch_device
+from qa.models.prepare import graph_in, prepare, torch_device
 from qa.text import UNSPACED, storable
 
 MOST_COMPARED = 50
@@ -42,17 +42,17 @@ class LocalModel(Backend):
         self.name, self.window = name, card.window
         self.vocabulary = Vocabulary(tokenizer, card)
         self._stop_ids = card.stop_ids
-        self._decoder, self._workers = CachedDecoder(decoder), [self]
+        self._decoder = CachedDecoder(decoder)
 
     def pack_weights(self) -> None:
         self._decoder.pack_weights()
 
     def workers(self) -> Sequence[Backend]:
-        with LOADING:
-            for engine in self._decoder.engine.others() if len(self._workers) == 1 else ():
-                self._workers.append(worker := copy(self))
-                worker._decoder = CachedDecoder(engine)
-        return self._workers
+        workers = []
+        for engine in self._decoder.engine.workers():
+            workers.append(worker := copy(self))
+            worker._decoder = self._decoder if engine is self._decoder.engine else CachedDecoder(engine)
+        return workers
 
     def generate(self, prompt: str, sampling: Sampling, max_tokens: int, raw: bool) -> Writing:
         ids = self._encode(prompt) if raw else self.vocabulary.encode_chat([("user", prompt)])

@@ -24,6 +24,6 @@ class Decoder(ABC):
         """Spends time now, if that makes every later pass faster."""
         return
 
-    def others(self) -> Sequence[Decoder]:
-        """Further decoders, where more gets done when several threads use one each. To be asked for once."""
-        return []
+    def workers(self) -> Sequence[Decoder]:
+        """Decoders that get more done when several threads use one each."""
+        return [self]

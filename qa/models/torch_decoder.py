@@ -11,22 +11,26 @@ import numpy as np
 import torch
 import transformers
 from numpy.typing import NDArray
+from torch.nn.utils.rnn import pad_sequence
 
 from qa.errors import ModelError
 from qa.models.decoder import Decoder
-from qa.models.static_cache import ATTENTION, StaticCache
 from qa.models.torch_models import quieten
 
 WORKERS = 16
 """Sequences that a GPU works on at once."""
-_SHORT = 16
-"""Tokens. A pass of no more spends its time in launching kernels, so such passes share one, from a CUDA graph."""
+
+
+@dataclass
+class _Sequence:
+    ids: list[int] = field(default_factory=list)
+    states: list[torch.Tensor] = field(default_factory=list)
+    """The keys and the values of each layer in turn, by position, head and channel."""
 
 
 @dataclass(frozen=True)
 class _Pass:
-    row: int
-    ids: Sequence[int]
+    sequence: _Sequence
     start: int
     last: int
     logits: Future[NDArray[np.float32]] = field(default_factory=Future)
@@ -43,83 +47,81 @@ class Weights:
         self._model, self._device = model.to(device).eval(), device
         # A recurrent layer's state cannot be wound back, so such a model reads its whole sequence in each pass.
         layers = {type(each).__name__ for each in transformers.DynamicCache(config=model.config).layers}
-        plain = layers <= {"DynamicLayer", "DynamicSlidingWindowLayer"} and model._supports_sdpa
-        self.cache = StaticCache() if plain and model.is_backend_compatible() else None
-        if self.cache:
-            model.set_attn_implementation(ATTENTION)
-        self.batches = bool(self.cache) and device != "cpu"
-        # A graph cannot hold a step that depends on the data, as rescaling by the sequence's length does.
-        rescales = any(kind in str(model.config) for kind in ('"dynamic"', '"longrope"'))
-        self._captures = device.startswith("cuda") and model._can_compile_fullgraph and not rescales
-        self._graphs: dict[tuple[int, ...], tuple[torch.cuda.CUDAGraph, torch.Tensor, torch.Tensor]] = {}
+        self._caches = layers <= {"DynamicLayer", "DynamicSlidingWindowLayer"} and hasattr(
+            model.config.get_text_config(), "num_attention_heads"
+        )
+        self.batches = self._caches and device != "cpu"
         self._waiting: list[_Pass] = []
         self._busy = threading.Lock()
 
     def run(self, request: _Pass) -> NDArray[np.float32]:
         self._waiting.append(request)
-        with self._busy, torch.inference_mode():
+        with self._busy:
             if not request.logits.done():
-                waiting = [self._waiting.pop(0) for _ in range(len(self._waiting))]
-                short = [each for each in waiting if self.cache and len(each.ids) - each.start <= _SHORT]
+                batch = [self._waiting.pop(0) for _ in range(len(self._waiting))]
                 try:
-                    for batch in filter(None, [short, *([each] for each in waiting if each not in short)]):
-                        for each, logits in zip(batch, self._together(batch), strict=True):
-                            each.logits.set_result(logits.float().cpu().numpy())
+                    with torch.inference_mode():
+                        rows = self._together(batch) if self._caches else [self._whole(each) for each in batch]
+                    for each, logits in zip(batch, rows, strict=True):
+                        each.logits.set_result(logits.float().cpu().numpy())
                 except BaseException as error:
                     if isinstance(error, torch.OutOfMemoryError):
                         error = ModelError("The GPU is out of memory. Free some, or set CANDOR_DEVICE=onnx.")
-                    for each in waiting:
+                    for each in batch:
                         if not each.logits.done():
                             each.logits.set_exception(error)
         return request.logits.result()
 
+    def _whole(self, request: _Pass) -> torch.Tensor:
+        logits: torch.Tensor = self._model(torch.tensor([request.sequence.ids], device=self._device)).logits
+        return logits[0, -request.last :]
+
     def _together(self, batch: Sequence[_Pass]) -> list[torch.Tensor]:
-        if not self.cache:
-            return [self._model(torch.tensor([e.ids], device=self._device)).logits[0, -e.last :] for e in batch]
-        if self.cache.make_room(1 + max(each.row for each in batch), max(len(each.ids) for each in batch)):
-            self._graphs.clear()
-        counts = [len(each.ids) - each.start for each in batch]
-        short = max(counts) <= _SHORT and (self._captures or len(batch) > 1)
-        rows = range(self.cache.rows) if short else range(batch[0].row, batch[0].row + 1)
-        inputs = torch.full((2, len(rows), 1 << (max(counts) - 1).bit_length() if short else counts[0]), -1)
-        for each, count in zip(batch, counts, strict=True):
-            own = [list(each.ids[each.start :]), list(range(each.start, len(each.ids)))]
-            inputs[:, each.row - rows.start, -count:] = torch.tensor(own)
-        if short and self._captures:
-            logits = self._replay(inputs, rows)
-        else:
-            logits = self._forward(inputs.to(self._device), rows, max(each.last for each in batch))
-        return [logits[each.row - rows.start, -each.last :] for each in batch]
+        """Old positions are padded on the left and new ones on the right, so that no sequence has a gap in it."""
+        past, counts = max(each.start for each in batch), [len(each.sequence.ids) - each.start for each in batch]
+        ids = pad_sequence([torch.tensor(each.sequence.ids[each.start :]) for each in batch], batch_first=True)
+        starts = torch.tensor([each.start for each in batch])[:, None]
+        first = min(count - each.last for each, count in zip(batch, counts, strict=True))
+        positions = starts + torch.minimum(torch.arange(ids.shape[1]), torch.tensor(counts)[:, None] - 1)
+        cache: Any = self._joined_cache(batch) if past else transformers.DynamicCache()
+        logits = self._model(
+            ids.to(self._device),
+            attention_mask=(torch.arange(past + ids.shape[1]) >= past - starts).long().to(self._device),
+            position_ids=positions.to(self._device),
+            cache=cache,
+            logits_to_keep=ids.shape[1] - first,
+        ).logits[:, first - ids.shape[1] :]
+        states: list[Any] = [part for layer in cache.layers for part in (layer.keys, layer.values)]
+        for row, (each, count) in enumerate(zip(batch, counts, strict=True)):
+            own = [part[row, :, past - each.start : past + count].transpose(0, 1) for part in states]
+            # A view would keep the whole batch alive.
+            each.sequence.states = own if len(batch) == 1 else [part.clone() for part in own]
+        ends = [count - first for count in counts]
+        return [logits[row, end - each.last : end] for row, (each, end) in enumerate(zip(batch, ends, strict=True))]
 
-    def _forward(self, inputs: torch.Tensor, rows: range, last: int = 0) -> Any:
-        """`inputs` holds the ids and then their positions, both -1 for padding."""
-        ids, positions = inputs.clamp(min=0)
-        place = self.cache and self.cache.place(rows, inputs[1])
-        return self._model(ids, position_ids=positions, use_cache=False, logits_to_keep=last, place=place).logits
+    def _joined_cache(self, batch: Sequence[_Pass]) -> Any:
+        cache, longest = transformers.DynamicCache(), max(batch, key=lambda each: each.start).sequence.states
 
-    def _replay(self, inputs: torch.Tensor, rows: range) -> torch.Tensor:
-        with torch.cuda.device(self._device):
-            if inputs.shape not in self._graphs:
-                graph, fixed = torch.cuda.CUDAGraph(), inputs.to(self._device)
-                self._forward(fixed, rows)
-                with torch.cuda.graph(graph, stream=torch.cuda.Stream(), capture_error_mode="thread_local"):  # type: ignore[no-untyped-call]
-                    self._graphs[inputs.shape] = graph, fixed, self._forward(fixed, rows)
-            graph, fixed, logits = self._graphs[inputs.shape]
-            fixed.copy_(inputs)
-            graph.replay()
-            return logits
+        def joined(number: int) -> torch.Tensor:
+            parts = [(each.sequence.states or longest)[number][: each.start] for each in batch]
+            return pad_sequence(parts, batch_first=True, padding_side="left").transpose(1, 2)
+
+        for layer in range(len(longest) // 2):
+            cache.update(joined(2 * layer), joined(2 * layer + 1), layer)
+        return cache
 
 
 class TorchDecoder(Decoder):
-    def __init__(self, weights: Weights, row: int = 0) -> None:
-        self._weights, self._row, self._ids = weights, row, list[int]()
+    def __init__(self, weights: Weights) -> None:
+        self._weights, self._sequence = weights, _Sequence()
 
     def forward(self, ids: Sequence[int], start: int, last: int) -> NDArray[np.float32]:
-        self._ids[start:] = ids
-        return self._weights.run(_Pass(self._row, self._ids, start, last))
+        self._sequence.ids[start:] = ids
+        return self._weights.run(_Pass(self._sequence, start, last))
 
     def values(self, position: int) -> NDArray[np.float32] | None:
-        return self._weights.cache.values(self._row, position) if self._weights.cache else None
+        layers = [each[position].flatten() for each in self._sequence.states[1::2]]
+        return torch.stack(layers).float().cpu().numpy() if layers else None
 
-    def others(self) -> Sequence[Decoder]:
-        return [TorchDecoder(self._weights, row) for row in range(1, WORKERS) if self._weights.batches]
+    def workers(self) -> Sequence[Decoder]:
+        return [TorchDecoder(self._weights) for _ in range(WORKERS)] if self._weights.batches else [self]

@@ -58,13 +58,6 @@ def test_a_folder_is_prepared_and_follows_transformers(kind, tmp_path, monkeypat
     assert np.abs(np.log([each.probability for each in tokens[1:]]) - wanted).max() < 0.15 * wanted.std()
 
 
-def test_the_cache_keeps_what_it_holds_as_it_grows(tmp_path):
-    exact, ids = checkpoint(tmp_path, "llama"), list(TEXT.encode()) * 6
-    decoder = CachedDecoder(TorchDecoder(Weights(tmp_path, "cpu")))
-    for end in (505, 511, 512, 513, 530):
-        assert decoder.logits(ids[:end], 1) == pytest.approx(exact(ids[:end])[-1:], abs=1e-3)
-
-
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_torch_path_winds_its_cache_back_exactly(kind, tmp_path):
     exact, ids = checkpoint(tmp_path, kind), list(TEXT.encode())
@@ -76,31 +69,30 @@ def test_the_torch_path_winds_its_cache_back_exactly(kind, tmp_path):
 @pytest.mark.parametrize("kind", ["llama", "gemma3"])
 def test_sequences_in_one_batch_get_what_they_get_alone(kind, tmp_path):
     exact, weights = checkpoint(tmp_path, kind), Weights(tmp_path, "cpu")
-    sequences = [[], [], []]
+    sequences = [torch_decoder._Sequence() for _ in range(3)]
 
     @settings(max_examples=25)
     @given(st.lists(st.tuples(st.integers(0, 80), st.lists(st.integers(0, 255), min_size=1, max_size=40)), min_size=3))
     def holds(moves):
         passes = []
-        for row, (sequence, (start, ids)) in enumerate(zip(sequences, moves, strict=False)):
-            start = min(start, len(sequence))
-            sequence[start:] = ids
-            passes.append(torch_decoder._Pass(row, sequence, start, 1 + len(ids) // 3))
+        for sequence, (start, ids) in zip(sequences, moves, strict=False):
+            start = min(start, len(sequence.ids))
+            sequence.ids[start:] = ids
+            passes.append(torch_decoder._Pass(sequence, start, 1 + len(ids) // 3))
         weights._waiting += passes[1:]
         weights.run(passes[0])
         for each in passes:
-            assert each.logits.result(0) == pytest.approx(exact(each.ids)[-each.last :], abs=1e-3)
+            assert each.logits.result(0) == pytest.approx(exact(each.sequence.ids)[-each.last :], abs=1e-3)
 
     holds()
 
 
-def test_workers_in_threads_write_what_one_alone_does(tmp_path):
+def test_lanes_in_threads_write_what_one_alone_does(tmp_path):
     checkpoint(tmp_path, "qwen2")
     weights = Weights(tmp_path, "cpu")
     weights.batches = True
     model = LanguageModel(LocalModel("tiny", byte_tokenizer(), Card(window=512), TorchDecoder(weights)))
     workers = [LanguageModel(each) for each in model.backend.workers()]
-    assert [each.backend for each in workers] == workers[3].backend.workers()
 
     def write(worker, number):
         return [each.id for each in worker.generate(TEXT[number:], raw=True, max_tokens=8).tokens]
